@@ -1,0 +1,100 @@
+//! Finds the words in a run whose joints may or may not be word edges.
+//!
+//! An invisible character can sit inside a word or stand in for a space, and spaced-out letters
+//! may hide where words end. The reading that holds the longest known words wins.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::cluster::{Cell, Joint, known_leet, spell, spell_leet};
+use super::lexicon::Lexicon;
+
+const MAX_WORD_CELLS: usize = 24;
+
+pub struct Piece<'a> {
+    pub cells: &'a [Cell],
+    is_known: bool,
+}
+
+pub fn segment<'a>(cells: &'a [Cell], lexicon: &Lexicon) -> Vec<Piece<'a>> {
+    let whole = || vec![Piece { cells, is_known: false }];
+    let fragments = cells.chunk_by(|_, next| next.joint == Joint::None).count();
+    // Long fragments are most likely words already, with something in place of each space.
+    let is_wordy = fragments >= 3 && cells.len() >= fragments * 3;
+    if fragments == 1 || (!is_wordy && is_listed(cells, lexicon)) {
+        return whole();
+    }
+    let pieces = best_reading(cells, lexicon, is_wordy);
+    let known = || pieces.iter().filter(|piece| piece.is_known).map(|piece| piece.cells.len());
+    let explains_it = known().sum::<usize>() == cells.len() && pieces.len() * 2 < cells.len();
+    if is_wordy || explains_it || cells.len() > MAX_WORD_CELLS / 2 {
+        return pieces;
+    }
+    // Any word can be chopped into a few short known ones. That is no reason to do it.
+    let shortest_telling = if cells.len() >= fragments * 2 { 2 } else { 5 };
+    let is_telling = known().any(|length| length >= shortest_telling);
+    if is_telling && !lexicon.recognizes(&spell_leet(cells, 0)) { pieces } else { whole() }
+}
+
+fn is_listed(cells: &[Cell], lexicon: &Lexicon) -> bool {
+    let is_plain = cells.iter().all(|cell| cell.is_letter);
+    lexicon.has(&spell(cells))
+        || (!is_plain
+            && cells.len() <= MAX_WORD_CELLS
+            && known_leet(cells, lexicon).is_some_and(|word| lexicon.has(&word)))
+}
+
+/// How much a candidate word is worth; 0 if it is unknown.
+fn worth(cells: &[Cell], spelling: &[u8], lexicon: &Lexicon) -> usize {
+    if lexicon.has(spelling) {
+        return cells.len() * cells.len();
+    }
+    // A stem is worth little more than itself, or it would swallow the words after it.
+    match lexicon.spellings.leading_stem(spelling) {
+        0 => 0,
+        stem => stem * stem + (cells.len().saturating_sub(stem)).min(4),
+    }
+}
+
+fn best_reading<'a>(cells: &'a [Cell], lexicon: &Lexicon, is_wordy: bool) -> Vec<Piece<'a>> {
+    let is_edge = |at: usize| cells.get(at).is_none_or(|cell| cell.joint != Joint::None);
+    // For each start: the best total from there on, and its first piece's length and worth.
+    let mut best: SmallVec<[(usize, usize, usize); 32]> = smallvec![(0, 0, 0); cells.len() + 1];
+    for start in (0..cells.len()).rev().filter(|start| *start == 0 || is_edge(*start)) {
+        let rest = cells.split_at(start).1;
+        let letters = spell_leet(rest.split_at(rest.len().min(MAX_WORD_CELLS)).0, 0);
+        let mut choice = None;
+        let mut bytes = 0;
+        for (length, cell) in (1..).zip(rest) {
+            bytes += cell.ch.len_utf8();
+            if choice.is_some() && length > MAX_WORD_CELLS {
+                break;
+            }
+            if !is_edge(start + length) {
+                continue;
+            }
+            let own = letters.get(..bytes).map_or(0, |word| worth(rest.split_at(length).0, word, lexicon));
+            if choice.is_some() && own == 0 {
+                continue;
+            }
+            let own = if is_wordy && choice.is_none() { own * 2 } else { own };
+            let total = own + best.get(start + length).map_or(0, |after| after.0);
+            if choice.is_none_or(|(best_total, _, _)| total > best_total) {
+                choice = Some((total, length, own));
+            }
+        }
+        if let Some((entry, choice)) = best.get_mut(start).zip(choice) {
+            *entry = choice;
+        }
+    }
+
+    let mut pieces: Vec<Piece<'a>> = Vec::new();
+    let mut start = 0;
+    while let Some(&(_, length @ 1.., own)) = best.get(start) {
+        // Unknown scraps are more likely one word than several.
+        let merged = pieces.pop_if(|last| !is_wordy && own == 0 && !last.is_known);
+        let from = start - merged.map_or(0, |last| last.cells.len());
+        start += length;
+        pieces.push(Piece { cells: cells.get(from..start).unwrap_or_default(), is_known: own > 0 });
+    }
+    pieces
+}
