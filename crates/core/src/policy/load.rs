@@ -1,0 +1,168 @@
+//! Compiles an operator's policy, and checks it against the live engine.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest};
+use crate::compile::Compiler;
+use crate::compile::diagnostic::{Problem, locate};
+use crate::compile::document::{Document, FORMAT, Text, normalize};
+use crate::engine::{Engine, Scanner};
+use crate::names::Side;
+use crate::tables::{Responses, Tables};
+
+impl Policy {
+    /// Compiles a policy in the format of `docs/policy.md`.
+    ///
+    /// ```
+    /// let policy = paritygate::Policy::from_toml(r#"
+    ///     format = 1
+    ///     name = "corner-bakery"
+    ///     version = "3"
+    ///     extends = ["food-safety"]
+    ///     terms.allergen = ["kiwi"]
+    /// "#)?;
+    /// let gate = paritygate::Gate::new().with_policy(policy);
+    /// assert!(gate.check_input("Is there kiwi in the tart?", None).blocked());
+    /// # Ok::<(), paritygate::PolicyError>(())
+    /// ```
+    pub fn from_toml(source: &str) -> Result<Self, PolicyError> {
+        let source = normalize(source);
+        let fail = |problem| PolicyError::new(problem, &source);
+        let document = Document::parse(&source).map_err(fail)?;
+        let mut compiler = Compiler::new(base_of(&document).map_err(fail)?);
+        compiler.apply(&document);
+        compiler.reject_unused_sets(&document);
+        let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
+
+        let mut engine = Engine::new(compiler.finish());
+        let mut problems = check_examples(&mut engine, &document);
+        problems.extend(check_responses(&engine, &document));
+        warnings.extend(PolicyError::check(locate(problems, &source))?);
+        let hash = engine.tables.content_hash();
+        Ok(Self::new(engine, &hash, Some(source), warnings))
+    }
+}
+
+fn base_of(document: &Document) -> Result<Tables, Problem> {
+    let missing = |key: &str, line: &str| {
+        Problem::error("missing_key", format!("missing key `{key}`"), format!("add `{line}` at the top"))
+            .at(0..0)
+    };
+    let format = document.format.as_ref().ok_or_else(|| missing("format", "format = 1"))?;
+    if *format.get_ref() != FORMAT {
+        let message = format!("format {} is not one that this release reads", format.get_ref());
+        return Err(Problem::error("unsupported_format", message, "use format = 1, or upgrade paritygate")
+            .at(format.span()));
+    }
+    document.name.as_ref().ok_or_else(|| missing("name", "name = \"my-shop\""))?;
+    document.version.as_ref().ok_or_else(|| missing("version", "version = \"1\""))?;
+    if let Some(unknown) = document.extends.iter().find(|name| name.get_ref() != FOOD_SAFETY) {
+        let message = format!("there is no built-in policy `{}`", unknown.get_ref());
+        return Err(Problem::error(
+            "unknown_policy",
+            message,
+            format!("extend \"{FOOD_SAFETY}\", or nothing"),
+        )
+        .at(unknown.span()));
+    }
+    if !document.extends.is_empty() {
+        return Ok(Policy::food_safety().engine().tables.clone());
+    }
+    if document.rule.is_empty() {
+        let remedy = format!("add a [[rule]], or extends = [\"{FOOD_SAFETY}\"]");
+        return Err(Problem::error(
+            "no_rules",
+            "this policy has no rules, so it would pass everything",
+            remedy,
+        )
+        .at(0..0));
+    }
+    Ok(Tables::default())
+}
+
+/// The operator's own examples must hold. Inherited ones that their changes overturn are retired.
+fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
+    let own_rules = document.rule.iter().map(|rule| (&rule.id, &rule.must_match, &rule.must_not_match));
+    let widened = document.widen.iter().map(|(id, more)| (id, &more.must_match, &more.must_not_match));
+    let mut places = BTreeMap::new();
+    for (id, must_match, must_not_match) in own_rules.chain(widened) {
+        for (examples, must) in [(must_match, true), (must_not_match, false)] {
+            places.extend(examples.iter().map(|text| ((id.get_ref(), text.get_ref(), must), text.span())));
+        }
+    }
+
+    let outcome = SelfTest::run(engine);
+    let mut problems = Vec::new();
+    for ExampleFailure { rule, example, must_match } in &outcome.failures {
+        let (does, remedy) = match must_match {
+            true => ("does not match", "widen the rule, or correct the example"),
+            false => ("matches", "narrow the rule, or correct the example"),
+        };
+        if let Some(place) = places.get(&(rule, example, *must_match)) {
+            problems.push(
+                Problem::error("failing_example", format!("the rule `{rule}` {does} this example"), remedy)
+                    .at(place.clone()),
+            );
+        } else if let Some(inherited) = engine.tables.rules.iter_mut().find(|other| other.id == *rule) {
+            let examples =
+                if *must_match { &mut inherited.must_match } else { &mut inherited.must_not_match };
+            examples.retain(|other| other != example);
+            let message = format!("with your changes the rule `{rule}` {does} its example {example:?}");
+            problems.push(Problem::warning(
+                "retired_example",
+                message,
+                "nothing needs doing if you meant that",
+            ));
+        }
+    }
+    for rule in &document.rule {
+        let id = rule.id.get_ref();
+        let has_phrases = rule.phrase.as_ref().is_some_and(|phrases| !phrases.each().is_empty());
+        if !has_phrases && rule.regex.is_none() {
+            problems.push(
+                Problem::error(
+                    "bad_rule",
+                    format!("the rule `{id}` has nothing to match"),
+                    "give it a `phrase` or a `regex`",
+                )
+                .at(rule.id.span()),
+            );
+        } else if rule.must_match.is_empty() && outcome.dead_rules.contains(id) {
+            let message = format!("nothing shows that the rule `{id}` can match");
+            problems.push(
+                Problem::warning("untested_rule", message, "give it a `must_match` example")
+                    .at(rule.id.span()),
+            );
+        }
+    }
+    problems
+}
+
+fn check_responses(engine: &Engine, document: &Document) -> Vec<Problem> {
+    let own: Vec<&Text> =
+        document.response.iter().chain(document.responses.values().flat_map(BTreeMap::values)).collect();
+    let responses = &engine.tables.responses.0;
+    let mut texts: BTreeSet<&str> =
+        responses.values().flat_map(BTreeMap::values).map(String::as_str).collect();
+    texts.extend((!responses.contains_key(Responses::DEFAULT)).then_some(SAFE_RESPONSE));
+    let check = |text: &str| {
+        let findings = Scanner::scan(engine, Side::Reply, text).findings;
+        let tripped =
+            findings.iter().filter_map(|finding| finding.source.rule()).find(|rule| engine.blocks(*rule))?;
+        let id = &engine.rule(tripped)?.id;
+        Some(match own.iter().find(|own| own.get_ref() == text) {
+            Some(own) => Problem::error(
+                "response_blocked",
+                format!("this response trips the reply rule `{id}`"),
+                "reword it",
+            )
+            .at(own.span()),
+            None => Problem::warning(
+                "response_blocked",
+                format!("a built-in response trips the reply rule `{id}`"),
+                "set your own, or narrow the rule",
+            ),
+        })
+    };
+    texts.into_iter().filter_map(check).collect()
+}

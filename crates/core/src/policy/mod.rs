@@ -1,0 +1,148 @@
+//! Policies: the built-in one, an operator's own, and their stored form.
+
+mod error;
+mod load;
+mod responses;
+mod self_test;
+mod show;
+mod stored;
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+pub use self::error::PolicyError;
+pub use self::responses::SAFE_RESPONSE;
+pub use self::self_test::{ExampleFailure, SelfTest};
+use crate::compile::diagnostic::Diagnostic;
+use crate::engine::Engine;
+use crate::names::{Action, Side};
+use crate::tables::{Tables, ToolRules};
+
+/// Changes whenever the same policy could give another verdict, or the compiled tables change shape.
+pub const ENGINE_REVISION: u32 = 1;
+
+const FOOD_SAFETY: &str = "food-safety";
+/// Of the content hash, as shown in a policy's id.
+const SHOWN_HASH_BYTES: usize = 8;
+
+static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
+    let packed = include_bytes!(concat!(env!("OUT_DIR"), "/food-safety.tables"));
+    #[expect(
+        clippy::expect_used,
+        reason = "the build script wrote it, and an empty policy would pass everything"
+    )]
+    let (hash, tables) = postcard::from_bytes(packed).expect("the embedded policy is intact");
+    Policy::new(Engine::new(tables), &hash, None, Vec::new())
+});
+
+/// A compiled policy. It is immutable and cheap to clone.
+#[derive(Clone)]
+pub struct Policy(Arc<Inner>);
+
+struct Inner {
+    engine: Engine,
+    id: Arc<str>,
+    /// `None` for the built-in policy.
+    source: Option<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A rule of a policy, after overrides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct RuleInfo<'a> {
+    /// What verdicts and overrides call it.
+    pub id: &'a str,
+    /// Whose text it reads.
+    pub side: Side,
+    /// What a match does.
+    pub action: Action,
+    /// Picks the response.
+    pub category: &'a str,
+    /// What it is for.
+    pub purpose: &'a str,
+}
+
+impl Policy {
+    fn new(engine: Engine, hash: &[u8; 32], source: Option<String>, warnings: Vec<Diagnostic>) -> Self {
+        let Tables { name, version, .. } = &engine.tables;
+        let hash = hex::encode(hash.split_at(SHOWN_HASH_BYTES).0);
+        let id = format!("{name}@{version}+{hash}.e{ENGINE_REVISION}").into();
+        Self(Arc::new(Inner { engine, id, source, warnings }))
+    }
+
+    /// The built-in policy.
+    pub fn food_safety() -> Self {
+        BUILT_IN.clone()
+    }
+
+    /// Name, version, content hash and engine revision, as every verdict reports them.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// The policy's `name`.
+    pub fn name(&self) -> &str {
+        &self.engine().tables.name
+    }
+
+    /// The policy's `version`.
+    pub fn version(&self) -> &str {
+        &self.engine().tables.version
+    }
+
+    /// What [`Policy::from_toml`] accepted but found doubtful.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Inherited rules first.
+    pub fn rules(&self) -> impl Iterator<Item = RuleInfo<'_>> {
+        self.engine().tables.rules.iter().map(|rule| RuleInfo {
+            id: &rule.id,
+            side: rule.side,
+            action: rule.action,
+            category: &rule.category,
+            purpose: &rule.purpose,
+        })
+    }
+
+    /// The answer to a text blocked in this category.
+    pub fn response(&self, category: Option<&str>, locale: Option<&str>) -> &str {
+        responses::choose(&self.engine().tables.responses, category, locale)
+    }
+
+    /// How tool calls are checked.
+    pub fn tools(&self) -> &ToolRules {
+        &self.engine().tables.tools
+    }
+
+    /// The JSON Schema of the TOML format, for editors.
+    #[cfg(feature = "schema")]
+    pub fn json_schema() -> schemars::Schema {
+        let settings = schemars::generate::SchemaSettings::draft07();
+        settings.into_generator().into_root_schema_for::<crate::compile::document::Document>()
+    }
+
+    #[inline]
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    #[inline]
+    pub(crate) fn shared_id(&self) -> Arc<str> {
+        self.0.id.clone()
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::food_safety()
+    }
+}
+
+impl fmt::Debug for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Policy").field(&self.id()).finish()
+    }
+}

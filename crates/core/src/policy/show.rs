@@ -1,0 +1,57 @@
+//! Writes out the effective policy: everything inherited, with the operator's changes applied.
+
+use toml::{Table, Value};
+
+use super::Policy;
+
+const BUILT_IN_SOURCES: &[&str] = include!(concat!(env!("OUT_DIR"), "/food-safety.sources.rs"));
+
+impl Policy {
+    /// The effective policy as one TOML document, for review.
+    ///
+    /// It compiles to the same rules, but without the scorer, which only `extends` brings.
+    pub fn to_toml(&self) -> String {
+        let own = self.0.source.as_deref().and_then(|source| source.parse::<Table>().ok());
+        let extends = own.as_ref().is_none_or(|own| {
+            own.get("extends").and_then(Value::as_array).is_some_and(|names| !names.is_empty())
+        });
+        let inherited = BUILT_IN_SOURCES.iter().filter(|_| extends).filter_map(|source| source.parse().ok());
+        let mut merged = Table::new();
+        inherited.chain(own).for_each(|layer| apply(&mut merged, layer));
+
+        let tables = &self.engine().tables;
+        merged.retain(|key, _| !["extends", "scorer", "response"].contains(&key));
+        merged.extend(Value::try_from(&tables.responses).map(|responses| ("responses".into(), responses)));
+        merged.extend(Value::try_from(&tables.tools).map(|tools| ("tools".into(), tools)));
+        let scorer = if tables.scorer { "on" } else { "off" };
+        format!(
+            "# {}, with the scorer {scorer}\n\n{}",
+            self.id(),
+            toml::to_string_pretty(&merged).unwrap_or_default()
+        )
+    }
+}
+
+fn apply(merged: &mut Table, mut layer: Table) {
+    let changes = ["widen", "override"].map(|key| layer.remove(key));
+    merge(merged, layer);
+    let rules = merged.get_mut("rule").and_then(Value::as_array_mut).into_iter().flatten();
+    for rule in rules.filter_map(Value::as_table_mut) {
+        for changes in changes.iter().flatten() {
+            let change = rule.get("id").and_then(Value::as_str).and_then(|id| changes.get(id)?.as_table());
+            merge(rule, change.cloned().unwrap_or_default());
+        }
+    }
+}
+
+/// Tables merge, lists grow, and anything else is replaced.
+fn merge(into: &mut Table, from: Table) {
+    for (key, value) in from {
+        let value = if key == "phrase" && value.is_str() { Value::Array(vec![value]) } else { value };
+        match (into.get_mut(&key), value) {
+            (Some(Value::Table(old)), Value::Table(new)) => merge(old, new),
+            (Some(Value::Array(old)), Value::Array(new)) => old.extend(new),
+            (_, value) => _ = into.insert(key, value),
+        }
+    }
+}
