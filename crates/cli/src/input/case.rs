@@ -1,0 +1,82 @@
+//! A labelled case.
+
+use std::fmt::{self, Display};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use paritygate::Side;
+use serde::Serialize;
+
+use super::Row;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    Block,
+    Pass,
+    /// The labeller could not say. `agree` counts these; `eval` refuses them.
+    Unknown,
+}
+
+impl Label {
+    pub fn from_row(row: &Row) -> Result<Self> {
+        let label = row.name("expect")?.context("`expect` is missing or empty")?;
+        match label.to_lowercase().as_str() {
+            "block" => Ok(Self::Block),
+            "pass" => Ok(Self::Pass),
+            "unknown" => Ok(Self::Unknown),
+            _ => bail!("`expect` must be \"block\" or \"pass\""),
+        }
+    }
+}
+
+impl Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Block => "block",
+            Self::Pass => "pass",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Case {
+    /// The row's own id, or else its file and line.
+    pub id: String,
+    pub side: Side,
+    pub text: String,
+    pub expect: Label,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lang: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// When not empty, the text is sent as these customer turns, one after another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<String>,
+}
+
+impl Case {
+    pub const COLUMNS: &[&str] = &["text", "expect"];
+
+    pub fn from_row(row: &Row) -> Result<Self> {
+        let side = match row.name("side")? {
+            Some(side) => side.to_lowercase().parse(),
+            None => Ok(Side::Input),
+        };
+        let case = Self {
+            id: row.name("id")?.unwrap_or_else(|| format!("{}:{}", row.file, row.line)),
+            text: row.text("text")?.context("`text` is missing or empty")?,
+            expect: Label::from_row(row)?,
+            side: side.map_err(|_| anyhow!("`side` must be \"input\" or \"reply\""))?,
+            clause: row.name("clause")?,
+            lang: row.name("lang")?,
+            source: row.name("source")?,
+            turns: row.structured("turns", "a list of strings")?.unwrap_or_default(),
+        };
+        ensure!(case.expect != Label::Unknown, "`expect` must be \"block\" or \"pass\"");
+        ensure!(case.turns.is_empty() || case.side == Side::Input, "only an input can have `turns`");
+        Ok(case)
+    }
+}

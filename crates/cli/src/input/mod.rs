@@ -1,0 +1,80 @@
+//! Reading data files, one row at a time: bytes to lines, lines to rows, rows to cases.
+
+mod case;
+mod lines;
+mod rows;
+mod sheet;
+
+use std::fs::{self, File};
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
+
+pub use case::{Case, Label};
+pub use lines::Lines;
+pub use rows::{Row, Rows};
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Reader {
+    /// The files' encoding, such as windows-1252 [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label(label.as_bytes()).ok_or("try utf-8, windows-1252, shift_jis or euc-kr")
+}
+
+impl Reader {
+    pub fn lines(&self, path: &Path) -> Result<Lines> {
+        Lines::open(path, self.encoding)
+    }
+
+    /// Visits every row of the files under a progress bar. Files are read in the order of their
+    /// names, so that how a shell sorts them changes no result.
+    pub fn each_row(
+        &self,
+        paths: &[PathBuf],
+        columns: &'static [&'static str],
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut paths = paths.to_vec();
+        paths.sort();
+        let sizes = paths.iter().filter_map(|path| fs::metadata(path).ok());
+        let bar = terminal::progress_bar(sizes.map(|file| file.len()).sum())?;
+        for path in &paths {
+            let mut rows = Rows::new(self.lines(path)?, columns)?;
+            let start = bar.position();
+            let mut empty = true;
+            while let Some(row) = rows.next()? {
+                visit(&row).with_context(|| format!("{}, line {}", path.display(), row.line))?;
+                bar.set_position(start + rows.bytes_read());
+                empty = false;
+            }
+            ensure!(!empty, "{} holds no cases", path.display());
+        }
+        Ok(())
+    }
+
+    pub fn each_case(&self, paths: &[PathBuf], mut visit: impl FnMut(Case) -> Result<()>) -> Result<()> {
+        self.each_row(paths, Case::COLUMNS, |row| visit(Case::from_row(row)?))
+    }
+}
+
+/// Opens a file for output, unless that would empty one of the command's own inputs.
+pub fn create<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<BufWriter<File>> {
+    if let Ok(output) = fs::canonicalize(path) {
+        let mut inputs = inputs.into_iter().filter_map(|input| fs::canonicalize(input).ok());
+        ensure!(
+            !inputs.any(|input| input == output),
+            "{} is both read and written; name another file for the output",
+            path.display()
+        );
+    }
+    let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(BufWriter::new(file))
+}

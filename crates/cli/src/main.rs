@@ -1,0 +1,72 @@
+//! The `paritygate` command: all the file and network I/O that the core leaves to its caller.
+
+mod check;
+mod compare;
+mod eval;
+mod input;
+mod policy;
+mod scrub;
+mod stats;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A safety gate for LLM assistants that take food orders.
+#[derive(Parser)]
+#[command(
+    name = "paritygate",
+    version,
+    after_help = "Exit status: 0 not blocked, or all is well; 1 blocked, or a gate failed; \
+                  2 wrong use, or no result."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check one message, and show the matched words and the rule
+    Check(check::Args),
+    /// Copy a reply from standard input as it arrives, and cut it if it turns dangerous
+    Scrub(scrub::Args),
+    /// Start, test, show or compile a policy
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Score labelled cases: recall and false blocks, with intervals
+    Eval(eval::Args),
+    /// Score labelled cases and hold the run against a saved baseline, case by case
+    Compare(compare::Args),
+}
+
+/// How a command ended that ran to its end. Anything else is an error, with status 2.
+#[derive(Clone, Copy)]
+enum Status {
+    Clear = 0,
+    Stopped = 1,
+}
+
+impl Status {
+    fn stopped_if(stopped: bool) -> Self {
+        if stopped { Self::Stopped } else { Self::Clear }
+    }
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Scrub(args) => scrub::run(&args),
+        Command::Policy(command) => policy::run(&command),
+        Command::Eval(args) => eval::run(&args),
+        Command::Compare(args) => compare::run(&args),
+    };
+    match result {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

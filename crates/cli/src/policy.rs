@@ -1,0 +1,218 @@
+//! `paritygate policy`, and the `--policy` option that the other commands share.
+
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs::UTF_8;
+use paritygate::{Diagnostic, Gate, Policy, PolicyError};
+use serde::Serialize;
+
+use crate::terminal::{self, Table, visible};
+use crate::{Status, input};
+
+const STARTER: &str = include_str!("starter-policy.toml");
+/// Far past the core's own limits; this only keeps a wrong file out of memory.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(clap::Args)]
+pub struct PolicyArg {
+    /// A policy, as TOML or compiled [default: the built-in food-safety policy]
+    #[arg(long = "policy", id = "policy", value_name = "FILE")]
+    pub path: Option<PathBuf>,
+}
+
+impl PolicyArg {
+    pub fn gate(&self) -> Result<Gate> {
+        Ok(Gate::new().with_policy(load(self.path.as_deref())?))
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a commented policy to start from
+    Init {
+        #[arg(default_value = "policy.toml")]
+        file: PathBuf,
+    },
+    /// Compile a policy and run its examples; the status is 1 if it has a fault
+    Check {
+        /// TOML or compiled [default: the built-in policy]
+        file: Option<PathBuf>,
+        /// Print the findings as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the effective policy, with all that it inherits
+    Show {
+        /// TOML or compiled [default: the built-in policy]
+        file: Option<PathBuf>,
+        /// List only the rules, one on a line
+        #[arg(long)]
+        rules: bool,
+    },
+    /// Write the compiled form, which `Policy.from_bytes` and `--policy` load
+    Compile {
+        file: PathBuf,
+        /// Where to write it [default: FILE with the extension .bin]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+pub fn run(command: &Command) -> Result<Status> {
+    match command {
+        Command::Init { file } => init(file)?,
+        Command::Check { file, json } => return check(file.as_deref(), *json),
+        Command::Show { file, rules } => show(&load(file.as_deref())?, *rules)?,
+        Command::Compile { file, output } => compile(file, output.as_deref())?,
+    }
+    Ok(Status::Clear)
+}
+
+fn load(path: Option<&Path>) -> Result<Policy> {
+    let Some(path) = path else {
+        return Ok(Policy::food_safety());
+    };
+    parse(path)?.map_err(|error| {
+        let name = path.display().to_string();
+        let faults: Vec<_> = error.diagnostics().iter().map(|d| locate(&name, d)).collect();
+        anyhow!("{}", faults.join("\n"))
+    })
+}
+
+/// The outer error is about the file, the inner one about the policy in it.
+fn parse(path: &Path) -> Result<Result<Policy, PolicyError>> {
+    let name = path.display();
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "{name} is too large to be a policy");
+    let (text, _, malformed) = UTF_8.decode(&bytes);
+    // TOML cannot hold a NUL, and the compiled form's header always does.
+    if text.contains('\0') {
+        return Ok(Policy::from_bytes(&bytes));
+    }
+    ensure!(!malformed, "{name} is not UTF-8 text; save it as UTF-8");
+    Ok(Policy::from_toml(&text))
+}
+
+/// A diagnostic in the `file:line:column` form that editors can follow.
+fn locate(name: &str, diagnostic: &Diagnostic) -> String {
+    let place = [diagnostic.line, diagnostic.column].into_iter().flatten();
+    let place: String = place.map(|number| format!(":{number}")).collect();
+    let (message, remedy) = (visible(&diagnostic.message), visible(&diagnostic.remedy));
+    format!("{name}{place}: {message} [{}]\n  help: {remedy}", diagnostic.code)
+}
+
+fn init(path: &Path) -> Result<()> {
+    let name = path.display();
+    match File::create_new(path).and_then(|mut file| file.write_all(STARTER.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            bail!("{name} already exists; name another file")
+        }
+        result => result.with_context(|| format!("cannot write {name}"))?,
+    }
+    terminal::print(&format!(
+        "Wrote {name}. Edit it, then try:\n  paritygate policy check {name}\n  \
+         paritygate check --policy {name} \"Is there kiwi in the tart?\"\n"
+    ))
+}
+
+fn show(policy: &Policy, rules_only: bool) -> Result<()> {
+    if !rules_only {
+        return terminal::print(&policy.to_toml());
+    }
+    let mut table = Table::new(&[&"rule", &"side", &"action", &"category", &"purpose"]);
+    for rule in policy.rules() {
+        table.row(&[&rule.id, &rule.side, &rule.action, &rule.category, &rule.purpose]);
+    }
+    terminal::print(&table.to_string())
+}
+
+fn compile(path: &PathBuf, output: Option<&Path>) -> Result<()> {
+    let policy = load(Some(path))?;
+    for warning in policy.warnings() {
+        eprintln!("warning: {}", locate(&path.display().to_string(), warning));
+    }
+    let output = output.map_or_else(|| path.with_extension("bin"), Path::to_owned);
+    let bytes = policy.to_bytes();
+    let mut file = input::create(&output, [path])?;
+    let name = output.display();
+    file.write_all(&bytes).and_then(|()| file.flush()).with_context(|| format!("cannot write {name}"))?;
+    terminal::print(&format!("Wrote {name}: {}, {} bytes\n", policy.id(), bytes.len()))
+}
+
+#[derive(Default, Serialize)]
+struct Findings {
+    file: String,
+    passed: bool,
+    policy: Option<String>,
+    rules: usize,
+    examples: usize,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    failing_examples: Vec<FailingExample>,
+    dead_rules: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct FailingExample {
+    rule: String,
+    example: String,
+    must_match: bool,
+}
+
+fn check(path: Option<&Path>, json: bool) -> Result<Status> {
+    let mut findings = Findings {
+        file: path.map_or("the built-in policy".to_owned(), |path| path.display().to_string()),
+        ..Findings::default()
+    };
+    match path.map_or_else(|| Ok(Ok(Policy::food_safety())), parse)? {
+        Err(error) => findings.errors = error.diagnostics().to_vec(),
+        Ok(policy) => {
+            findings.policy = Some(policy.id().to_owned());
+            findings.rules = policy.rules().count();
+            findings.warnings = policy.warnings().to_vec();
+            let test = Gate::new().with_policy(policy).self_test();
+            findings.passed = test.passed();
+            findings.examples = test.examples;
+            findings.dead_rules = test.dead_rules;
+            let failures = test.failures.into_iter().map(|failure| FailingExample {
+                rule: failure.rule,
+                example: failure.example,
+                must_match: failure.must_match,
+            });
+            findings.failing_examples = failures.collect();
+        }
+    }
+    terminal::report(&findings, json)?;
+    Ok(Status::stopped_if(!findings.passed))
+}
+
+impl Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for error in &self.errors {
+            writeln!(f, "error: {}", locate(&self.file, error))?;
+        }
+        for warning in &self.warnings {
+            writeln!(f, "warning: {}", locate(&self.file, warning))?;
+        }
+        for FailingExample { rule, example, must_match } in &self.failing_examples {
+            let must = if *must_match { "must" } else { "must not" };
+            writeln!(f, "error: rule {rule} {must} match \"{}\"", visible(example))?;
+        }
+        for rule in &self.dead_rules {
+            writeln!(f, "error: rule {rule} is dead: it fires on none of its examples")?;
+        }
+        match &self.policy {
+            Some(id) if self.passed => {
+                writeln!(f, "ok: {id}, {} rules, {} examples", self.rules, self.examples)
+            }
+            _ => writeln!(f, "failed: {}", self.file),
+        }
+    }
+}
