@@ -21,25 +21,42 @@
     )
 )]
 
+mod amend;
+pub mod audit;
 mod compile;
+mod conversation;
 mod engine;
+pub mod ffi;
 mod gate;
+mod json;
 mod names;
+mod order;
 mod policy;
+pub mod review;
 mod scrubber;
+mod signing;
+mod sse;
+mod stream;
 mod tables;
 mod text;
+mod tools;
 mod utf16;
 mod verdict;
 
 pub use compile::diagnostic::Diagnostic;
+pub use conversation::{Conversation, ConversationError, ConversationOptions, Edit, History};
 pub use engine::MAX_SCAN_BYTES;
 pub use gate::Gate;
 pub use names::{
     Action, Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Side, Signal, Stage, ToolCheck, Unit,
     UnknownName,
 };
+pub use order::{OrderError, PricedItem, PricedOrder, verify_order};
 pub use policy::{ENGINE_REVISION, ExampleFailure, Policy, PolicyError, RuleInfo, SAFE_RESPONSE, SelfTest};
 pub use scrubber::{Scrubber, ScrubberFinished};
+pub use signing::{SignatureError, SignedHeaders, Signer, Verified, Verifier, request_scope};
+pub use sse::{SseFilter, SseOutcome};
+pub use stream::{Scrub, TryScrub};
 pub use tables::ToolRules;
+pub use tools::ToolVerdict;
 pub use verdict::{Match, Verdict};

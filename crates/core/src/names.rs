@@ -196,6 +196,20 @@ named! {
         Aborted = "aborted",
         /// A stage failed.
         InternalError = "internal_error",
+        /// A tool call's arguments nest too deep.
+        TooDeep = "too_deep",
+        /// A tool call's arguments are not JSON.
+        Malformed = "malformed",
+        /// The reviewer missed its deadline.
+        ReviewerTimeout = "reviewer_timeout",
+        /// The reviewer failed.
+        ReviewerError = "reviewer_error",
+        /// The reviewer's answer was not one of those allowed, or its evidence is not in the text.
+        ReviewerUnparsable = "reviewer_unparsable",
+        /// The reviewer has not got its canaries right.
+        ReviewerNotReady = "reviewer_not_ready",
+        /// The reviewer said that it cannot tell.
+        ReviewerCannotAssess = "reviewer_cannot_assess",
     }
 }
 

@@ -1,0 +1,66 @@
+//! The mapping from an event to OpenTelemetry.
+
+use super::Event;
+
+/// An event in OpenTelemetry's terms: one span, and one count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Otel {
+    /// The span's name.
+    pub span: &'static str,
+    /// The span's attributes.
+    pub attributes: Vec<(String, Attribute)>,
+    /// The name of the counter to add 1 to.
+    pub counter: &'static str,
+    /// The counter's attributes, which take few distinct values.
+    pub counter_attributes: Vec<(String, Attribute)>,
+}
+
+/// The value of an OpenTelemetry attribute.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    /// A string.
+    Text(String),
+    /// An array of strings.
+    List(Vec<String>),
+    /// A boolean.
+    Bool(bool),
+    /// A double, given in thousandths.
+    Thousandths(u64),
+}
+
+impl Event {
+    /// The names and values that every runtime's OpenTelemetry sink reports.
+    pub fn otel(&self) -> Otel {
+        let text = |name: &str, value: &str| (name.to_owned(), Attribute::Text(value.to_owned()));
+        let list = |name: &str, values: &[String]| (name.to_owned(), Attribute::List(values.to_vec()));
+        let counter_attributes = vec![
+            text("rail.name", self.side.as_str()),
+            text("rail.check", self.check.as_str()),
+            text("rail.decision", self.decision.as_str()),
+            ("rail.enforced".to_owned(), Attribute::Bool(self.enforced)),
+        ];
+        let mut attributes = counter_attributes.clone();
+        attributes.extend([
+            ("rail.blocked".to_owned(), Attribute::Bool(self.blocked)),
+            text("rail.version", &self.policy),
+            text("rail.runtime", &self.runtime),
+            ("rail.latency_ms".to_owned(), Attribute::Thousandths(self.latency_us)),
+            list("rail.rules", &self.rules),
+            list("rail.signals", &self.signals),
+            list("rail.checked", &self.checked),
+        ]);
+        let optional = [
+            ("rail.decided_by", &self.decided_by),
+            ("rail.reason", &self.reason),
+            ("input.hash", &self.text_hash),
+        ];
+        for (name, value) in optional {
+            attributes.extend(value.as_deref().map(|value| text(name, value)));
+        }
+        for (key, value) in &self.context {
+            attributes.push(text(&format!("rail.context.{key}"), value));
+        }
+        Otel { span: "rail.check", attributes, counter: "rail.decisions", counter_attributes }
+    }
+}
