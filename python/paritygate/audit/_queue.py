@@ -1,0 +1,142 @@
+"""A bounded queue of events, and the thread that writes them in batches."""
+
+from __future__ import annotations
+
+import atexit
+import logging
+import os
+import threading
+import weakref
+from abc import ABC, abstractmethod
+from collections import deque
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from .._types import Event
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_log = logging.getLogger("paritygate")
+_open_sinks: weakref.WeakSet[QueuedSink] = weakref.WeakSet()
+
+
+class QueuedSink(ABC):
+    """Calling the sink only enqueues. A batch that cannot be written is counted in `lost`."""
+
+    def __init__(self, max_queued: int, batch_size: int, interval: float) -> None:
+        if max_queued < 1 or batch_size < 1:
+            raise ValueError("max_queued and batch_size must be at least 1")
+        self._max_queued = max_queued
+        self._batch_size = min(batch_size, max_queued)
+        self._interval = interval
+        self._closed = False
+        self._start_afresh()
+        _open_sinks.add(self)
+
+    def _start_afresh(self) -> None:
+        """Also runs in a forked child, which has no writer and must not repeat queued rows."""
+        self.written = 0
+        self.lost = 0
+        self._changed = threading.Condition()
+        # A batch stays in the queue until it is settled, so the bound covers it too.
+        self._queue: deque[Event] = deque()
+        self._settled = 0
+        self._flush_through = 0
+        self._writer: threading.Thread | None = None
+        self._failing = False
+
+    @abstractmethod
+    def _write(self, batch: list[Event]) -> None: ...
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Closes the file or connection. The writer is idle."""
+
+    def __call__(self, event: Event) -> None:
+        with self._changed:
+            if self._closed or len(self._queue) >= self._max_queued:
+                self.lost += 1
+                return
+            self._queue.append(event)
+            if self._writer is None:
+                self._writer = threading.Thread(
+                    target=self._write_batches, name="paritygate-audit", daemon=True
+                )
+                self._writer.start()
+            if len(self._queue) in (1, self._batch_size):
+                self._changed.notify_all()
+
+    def flush(self, timeout: float = 5.0) -> bool:
+        """Waits for the events queued so far. True if they were all written in time."""
+        with self._changed:
+            lost_before = self.lost
+            self._flush_through = target = self._settled + len(self._queue)
+            self._changed.notify_all()
+            in_time = self._changed.wait_for(lambda: self._settled >= target, timeout)
+            return in_time and self.lost == lost_before
+
+    def close(self, timeout: float = 5.0) -> None:
+        """Writes what is queued and stops. It also runs when the interpreter exits."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        if self._writer is None:
+            self._release()
+        else:
+            self._writer.join(timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _write_batches(self) -> None:
+        while batch := self._next_batch():
+            written = self._try_write(batch)
+            with self._changed:
+                for _ in batch:
+                    self._queue.popleft()
+                self._settled += len(batch)
+                self.written += len(batch) if written else 0
+                self.lost += 0 if written else len(batch)
+                self._changed.notify_all()
+        self._release()
+
+    def _next_batch(self) -> list[Event]:
+        """Empty only once the sink is closed and drained."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._queue or self._closed)
+            self._changed.wait_for(self._is_batch_due, self._interval)
+            return list(islice(self._queue, self._batch_size))
+
+    def _is_batch_due(self) -> bool:
+        is_full = len(self._queue) >= self._batch_size
+        return is_full or self._closed or self._settled < self._flush_through
+
+    def _try_write(self, batch: list[Event]) -> bool:
+        try:
+            self._write(batch)
+        except Exception as error:
+            if not self._failing:
+                _log.warning("%s is losing events: %s", type(self).__name__, error)
+            self._failing = True
+        else:
+            self._failing = False
+        return not self._failing
+
+
+@atexit.register
+def _close_all() -> None:
+    for sink in list(_open_sinks):
+        sink.close()
+
+
+def _restart_all() -> None:
+    for sink in list(_open_sinks):
+        sink._start_afresh()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_restart_all)
