@@ -1,0 +1,10 @@
+import type { Auditor } from "./auditor.js";
+import type { Engine } from "./engine.js";
+import type { SecondOpinion } from "./second-opinion.js";
+
+/** What a gate lends to the streams that it opens. */
+export interface GateParts {
+  readonly engine: Engine;
+  readonly auditor: Auditor | undefined;
+  readonly secondOpinion: SecondOpinion | undefined;
+}

@@ -1,0 +1,147 @@
+import { backend } from "#backend";
+import { expectString, optionalString } from "./arguments.js";
+import type { CoreScrubber } from "./backend/types.js";
+import { enter, irreplaceable, NO_BYTES, type Renewable } from "./core.js";
+import type { Context } from "./events.js";
+import type { Release, StreamOptions } from "./options.js";
+import type { GateParts } from "./parts.js";
+import { parseVerdict, type Verdict } from "./verdict.js";
+
+/** Checks one reply as it streams. Make one with `gate.scrubber()`. */
+export class Scrubber {
+  readonly #gate: GateParts;
+  readonly #release: Release;
+  readonly #locale: string | undefined;
+  readonly #context: Context | undefined;
+  readonly #core: Renewable<CoreScrubber>;
+  /** The final verdict. Once there is one, the core object has been freed. */
+  #settled: Verdict | undefined;
+  #isFinished = false;
+  #isAborted = false;
+  #elapsedMs = 0;
+  #textHash: string | null | undefined;
+
+  /** @internal */
+  constructor(gate: GateParts, { release = "sentence", locale, context }: StreamOptions) {
+    this.#gate = gate;
+    this.#release = expectString("release", release) as Release;
+    this.#locale = optionalString("locale", locale);
+    this.#context = context;
+    const hashKey = gate.auditor?.hashKey ?? NO_BYTES;
+    this.#core = irreplaceable(() => gate.engine.get().scrubber(release, this.#locale, hashKey));
+  }
+
+  /** True once the reply has been cut: stop the model. */
+  get blocked(): boolean {
+    return this.#settled?.blocked === true && !this.#isAborted;
+  }
+
+  /** `not_evaluated` before `finish()` and after `abort()`, unless the reply was already cut. */
+  get verdict(): Verdict {
+    if (this.#settled) return this.#settled;
+    try {
+      return parseVerdict(enter(() => this.#core.get().verdict()));
+    } catch (error) {
+      return this.#gate.engine.failed(error, this.#locale);
+    }
+  }
+
+  /** The unchecked text that is being held back. It is for inspection: never send it. */
+  get held(): string {
+    return this.#settled ? "" : enter(() => this.#core.get().held());
+  }
+
+  /** Takes the next chunk, and returns the text that may be sent now, often `""`. */
+  push(chunk: string): string {
+    expectString("chunk", chunk);
+    this.#expectUnfinished();
+    if (!this.#settled) {
+      const output = this.#advance((core) => backend.push(core, chunk), false);
+      if (!this.#settled) return output;
+      this.#record();
+      if (this.blocked) return output;
+    }
+    // Only a scrubber that failed open is settled and not blocked.
+    return this.blocked ? "" : chunk;
+  }
+
+  /** Ends the reply, and returns the rest of it. */
+  finish(): string {
+    if (!this.#end()) return "";
+    const rest = this.#advance((core) => core.finish(), true);
+    this.#record();
+    return rest;
+  }
+
+  /** As `finish()`, with a second opinion when the release mode has kept the whole reply back. */
+  async finishAsync(): Promise<string> {
+    const { secondOpinion } = this.#gate;
+    if (!secondOpinion || this.#release !== "reply") return this.finish();
+    if (!this.#end()) return "";
+    const reply = this.#advance((core) => core.finish(), true);
+    const verdict = this.verdict;
+    const started = performance.now();
+    this.#settled = await secondOpinion.apply(verdict, "reply", reply, this.#locale);
+    this.#elapsedMs += performance.now() - started;
+    this.#record();
+    return verdict.blocked ? reply : (this.#settled.response ?? reply);
+  }
+
+  /** Ends the reply and drops what is held. It does nothing after `finish()`, so it suits `finally`. */
+  abort(): void {
+    this.#isFinished = true;
+    if (this.#settled) return;
+    this.#isAborted = true;
+    this.#advance((core) => {
+      core.abort();
+      return "";
+    }, true);
+    this.#record();
+  }
+
+  #expectUnfinished(): void {
+    if (this.#isFinished)
+      throw new Error("the scrubber has finished; make a new one for each reply");
+  }
+
+  /** Returns whether the core still has to be finished. */
+  #end(): boolean {
+    this.#expectUnfinished();
+    this.#isFinished = true;
+    return !this.#settled;
+  }
+
+  /** Runs one step in the core, and settles after the last step, a cut or a failure. */
+  #advance(step: (core: CoreScrubber) => string, isLast: boolean): string {
+    const started = this.#gate.auditor ? performance.now() : 0;
+    let output: string;
+    try {
+      output = enter(() => {
+        const core = this.#core.get();
+        const released = step(core);
+        if (isLast || core.blocked()) {
+          this.#settled = parseVerdict(core.verdict());
+          this.#textHash = core.textHash();
+        }
+        return released;
+      });
+    } catch (error) {
+      this.#settled = this.#gate.engine.failed(error, this.#locale);
+      output = this.#settled.response ?? "";
+    }
+    if (this.#settled) this.#core.dispose();
+    if (this.#gate.auditor) this.#elapsedMs += performance.now() - started;
+    return output;
+  }
+
+  #record(): void {
+    this.#gate.auditor?.record({
+      check: "stream",
+      side: "reply",
+      verdict: this.verdict,
+      elapsedMs: this.#elapsedMs,
+      context: this.#context,
+      textHash: this.#textHash,
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { it } from "node:test";
+import { gzipSync } from "node:zlib";
+import * as wasm from "paritygate";
+import * as native from "paritygate/native";
+
+const require = createRequire(import.meta.url);
+const dist = new URL("../dist/", import.meta.url);
+
+it("has the same exports in both backends", () => {
+  assert.deepEqual([wasm.backend, native.backend], ["wasm", "native"]);
+  assert.deepEqual(Object.keys(wasm), Object.keys(native));
+  assert.equal(wasm.SAFE_RESPONSE, native.SAFE_RESPONSE);
+  assert.equal(wasm.SignatureError, native.SignatureError);
+});
+
+it("offers every entry point to both import and require", async () => {
+  const entries = Object.keys(require("paritygate/package.json").exports).filter(
+    (key) => !key.endsWith(".json"),
+  );
+  for (const name of entries.map((entry) => join("paritygate", entry))) {
+    assert.deepEqual(Object.keys(require(name)).sort(), Object.keys(await import(name)));
+  }
+  for (const { Gate } of [require("paritygate"), require("paritygate/native")]) {
+    assert.ok(new Gate().checkInput("I'm celiac").blocked);
+  }
+});
+
+it("fails loudly where the native binary is missing", (t) => {
+  const copy = mkdtempSync(join(tmpdir(), "paritygate-"));
+  t.after(() => rmSync(copy, { recursive: true }));
+  cpSync(dist, copy, { recursive: true, filter: (path) => !path.endsWith(".node") });
+  assert.throws(() => require(join(copy, "native.cjs")), /could not load its binary/);
+});
+
+const skip = process.env.PARITYGATE_PROFILE === "dev" && "only the release build has a size limit";
+it("keeps the wasm within 500 KB gzipped", { skip }, (t) => {
+  const { length } = gzipSync(readFileSync(new URL("paritygate.wasm", dist)));
+  t.diagnostic(`${length} bytes gzipped`);
+  assert.ok(length <= 500_000, `${length} bytes`);
+});
