@@ -91,14 +91,13 @@ class ReviewedScrubber:
         if self._length > MAX_SCAN_BYTES and gate.on_failure == "open":
             waited, self._waiting = "".join(self._waiting), []
             return waited + piece
-        if self._waiting:
+        if self._waiting or self._sampled or self._is_flagged(piece):
             self._waiting.append(piece)
             return ""
-        if self._sampled or gate._judge("reply", piece, self._locale).decision == "flag":
-            # The space before the sentence goes out, to set a safe response apart.
-            self._waiting.append(piece.lstrip())
-            return piece.removesuffix(piece.lstrip())
         return piece
+
+    def _is_flagged(self, piece: str) -> bool:
+        return self._gate._judge("reply", piece, self._locale).decision == "flag"
 
     def _settle(self, verdict: Verdict) -> None:
         self._final = verdict

@@ -42,11 +42,13 @@ class ToolCallCheck:
             self.verdict = _core.to_verdict(result, pointer=result["pointer"])
 
     async def review(self) -> None:
-        """The reviewer reads the arguments' strings, one to a line."""
+        """The reviewer reads the arguments' keys and strings, one to a line."""
         second_opinion = self._gate._second_opinion
         if not second_opinion or not self.verdict.checked or self.verdict.reason:
             return
-        if text := "\n".join(_strings(json.loads(self._json))):
+        # As pairs, since a repeated key would otherwise hide a value.
+        args = json.loads(self._json.strip() or "{}", object_pairs_hook=list, parse_int=float)
+        if text := "\n".join(_strings(args)):
             self.verdict = await second_opinion.revise(
                 self._gate, self.verdict, self._side, text, self._locale
             )
@@ -60,6 +62,6 @@ class ToolCallCheck:
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, list | tuple):
+        for child in value:
             yield from _strings(child)

@@ -19,6 +19,9 @@ async def check_event(event: Event, call: Call, output_key: str | None) -> None:
         is_foreign = text not in call.vetted or any(part.thought for part in parts_of(event))
         if gate.mode == "enforce" and (is_foreign or event.get_function_calls()):
             event.content = None
+        # In ADK 2 it shares its actions with the final event, which may have been made already.
+        delta = {key: new for key, new in event.actions.state_delta.items() if key != output_key}
+        event.actions = event.actions.model_copy(update={"state_delta": delta})
         return
 
     refusal = None
@@ -27,6 +30,8 @@ async def check_event(event: Event, call: Call, output_key: str | None) -> None:
     if refusal := refusal or _tool_call_refusal(event, call):
         event.content = said(refusal)
         event.long_running_tool_ids = None
+        if getattr(event, "output", None) is not None:  # ADK 2 repeats the reply there.
+            event.output = refusal
         if output_key in event.actions.state_delta:
             event.actions.state_delta[output_key] = refusal
     elif event.content and event.content.parts:

@@ -115,8 +115,7 @@ class GatePlugin(BasePlugin):
         call = self._call(invocation_context, turn, event.author)
         await _backstop.check_event(event, call, turn.output_keys.get(event.author))
         # A result that skips the model's summary is itself the reply.
-        is_shown = self._check_tool_results or event.actions.skip_summarization
-        if is_shown:
+        if self._check_tool_results or event.actions.skip_summarization:
             _backstop.check_tool_results(event, call)
 
     async def after_run_callback(self, *, invocation_context: InvocationContext) -> None:

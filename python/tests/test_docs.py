@@ -1,0 +1,11 @@
+from samples import SECRET, run_page
+
+
+async def test_the_python_page(monkeypatch, tmp_path, postgres, redis_server):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DATABASE_URL", postgres.dsn)
+    monkeypatch.setenv("REDIS_URL", redis_server.url)
+    monkeypatch.setenv("SIGNING_SECRET", SECRET)
+    monkeypatch.setenv("AUDIT_HASH_KEY", "key")
+    await run_page("python.md")
+    assert "req-42" in (tmp_path / "audit.jsonl").read_text()
