@@ -1,0 +1,13 @@
+//! The engine, the policy format and the built-in policy, through the public API.
+
+mod disguises;
+mod faults;
+mod food_safety;
+mod policy_errors;
+mod policy_format;
+mod reference;
+mod regexes;
+mod stored;
+mod stream_properties;
+mod streams;
+mod support;
