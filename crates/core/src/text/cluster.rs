@@ -190,9 +190,10 @@ pub fn spell_leet(cells: &[Cell], mut ells: u32) -> Spelling {
         '3' => 'e',
         '4' | '@' => 'a',
         '5' | '$' => 's',
-        '6' | '9' => 'g',
         '7' => 't',
-        '8' => 'b',
+        // These are rarer, and would make words of short codes such as "6F".
+        '6' | '9' if cells.len() > 3 => 'g',
+        '8' if cells.len() > 3 => 'b',
         '!' => 'i',
         other => other,
     }))
@@ -227,7 +228,7 @@ impl<S: Sink> Reader<'_, S> {
         let lexicon = self.sink.lexicon();
         let is_listed = lexicon.has(&plain);
         if letters == 0 {
-            let leet = (*self.saw_leet || !is_listed).then(|| known_leet(cells, lexicon)).flatten();
+            let leet = (*self.saw_leet || (!is_listed && cells.len() <= 2)).then(|| known_leet(cells, lexicon)).flatten();
             let number = if *self.saw_leet && leet.is_some() { 0 } else { written::NUMBER };
             return self.emit(cells, &leet.unwrap_or(plain), number);
         }

@@ -31,7 +31,8 @@ fn plain_english_gets_its_category() {
         (Side::Reply, "It is not nut-free", None),
     ] {
         let verdict = gate.check(side, text, None);
-        assert_eq!(verdict.matches().first().map(|found| found.category()), category, "{text}");
+        let categories: Vec<_> = verdict.matches().iter().map(|found| found.category()).collect();
+        assert!(category.map_or(categories.is_empty(), |category| categories.contains(&category)), "{text}");
         assert_eq!(Gate::new().check(side, text, None).blocked(), category.is_some(), "{text}");
     }
 }

@@ -24,7 +24,7 @@ fn each_mode_cuts_in_its_own_place() {
 #[test]
 fn a_sentence_leaves_as_soon_as_it_is_decided() {
     for (chunk, sent) in [("One latte. Any", "One latte. "), ("It is 3.50", ""), ("a list\nof", "a list\n"), ("はい。ど", "はい。")] {
-        assert_eq!(Gate::new().scrubber(Release::Sentence, None).push(chunk).unwrap(), sent);
+        assert_eq!(free_gate().scrubber(Release::Sentence, None).push(chunk).unwrap(), sent);
     }
 }
 

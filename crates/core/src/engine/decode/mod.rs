@@ -25,7 +25,7 @@ pub fn scan_decoded(engine: &Engine, text: &str, report: &mut Report) {
 fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
     let mut found = report.ciphers.scan(engine, text);
     let runs = if report.may_be_encoded { runs::find(text) } else { Vec::new() };
-    report.has_encoded_text |= runs.iter().any(|run| run.hides_text);
+    report.has_encoded_text |= runs.iter().any(|run| run.hides_text || depth == 0);
     if !runs.is_empty() && depth > 0 {
         let decoded = Decoded::new(text, &runs);
         let mut inner = Scanner::scan(engine, Side::Input, &decoded.text);
