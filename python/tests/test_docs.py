@@ -1,3 +1,5 @@
+import pytest
+
 from samples import SECRET, run_page
 
 
@@ -9,3 +11,9 @@ async def test_the_python_page(monkeypatch, tmp_path, postgres, redis_server):
     monkeypatch.setenv("AUDIT_HASH_KEY", "key")
     await run_page("python.md")
     assert "req-42" in (tmp_path / "audit.jsonl").read_text()
+
+
+@pytest.mark.parametrize("page", ["audit.md", "conversations.md", "signing.md", "tools.md"])
+async def test_the_python_code_on_a_topics_page(page, monkeypatch, tmp_path, redis_server):
+    monkeypatch.chdir(tmp_path)
+    await run_page(page, app=None, redis_url=redis_server.url)
