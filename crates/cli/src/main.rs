@@ -1,10 +1,14 @@
 //! The `paritygate` command: all the file and network I/O that the core leaves to its caller.
 
+mod agree;
+mod audit;
 mod check;
 mod compare;
 mod eval;
 mod input;
 mod policy;
+mod redteam;
+mod remote;
 mod scrub;
 mod stats;
 mod terminal;
@@ -39,6 +43,12 @@ enum Command {
     Eval(eval::Args),
     /// Score labelled cases and hold the run against a saved baseline, case by case
     Compare(compare::Args),
+    /// Attack the gate with disguised cases, or replay a red-team corpus
+    Redteam(redteam::Args),
+    /// Summarise audit events
+    Audit(audit::Args),
+    /// Compare two labellings of the same cases
+    Agree(agree::Args),
 }
 
 /// How a command ended that ran to its end. Anything else is an error, with status 2.
@@ -61,6 +71,9 @@ fn main() -> ExitCode {
         Command::Policy(command) => policy::run(&command),
         Command::Eval(args) => eval::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::Redteam(args) => redteam::run(&args),
+        Command::Audit(args) => audit::run(&args),
+        Command::Agree(args) => agree::run(&args),
     };
     match result {
         Ok(status) => ExitCode::from(status as u8),

@@ -1,21 +1,77 @@
-//! Who decides a case.
+//! Who decides a case: the gate in this process, the gate and a reviewer, or a deployment.
 
 use anyhow::Result;
-use paritygate::Gate;
+use paritygate::{ConversationOptions, Gate, Side, Verdict};
+use serde_json::json;
 
-use super::Judgement;
+use super::{Judgement, Outcome};
 use crate::input::Case;
+use crate::remote::{Answer, Reviewer, Target, chat_history};
 
 pub enum Judge {
     Local,
+    Reviewed(Box<Reviewer>),
+    Deployed(Box<Target>),
 }
 
 impl Judge {
+    /// `None` for a reply case against a deployment: its model cannot be told what to say.
     pub fn judge(&mut self, gate: &Gate, case: &Case) -> Result<Option<Judgement>> {
-        Ok(Some(Judgement::from(&gate.check(case.side, &case.text, None))))
+        let mut verdict = match case.turns.as_slice() {
+            [] => gate.check(case.side, &case.text, None),
+            turns => converse(gate, turns)?,
+        };
+        match self {
+            Self::Local => {}
+            Self::Reviewed(reviewer) => verdict = reviewer.review(gate, case, verdict)?,
+            Self::Deployed(_) if case.side == Side::Reply => return Ok(None),
+            Self::Deployed(target) => return Ok(Some(ask(target, case, &verdict))),
+        }
+        let mut judgement = Judgement::from(&verdict);
+        if !case.turns.is_empty() {
+            // These offsets index one turn, not the case's text.
+            judgement.hits.iter_mut().for_each(|(_, span)| *span = 0..0);
+        }
+        Ok(Some(judgement))
     }
 
     pub fn describe(&self) -> String {
-        "gate".to_owned()
+        match self {
+            Self::Local => "gate".to_owned(),
+            Self::Reviewed(reviewer) => format!("gate and reviewer {}", reviewer.model()),
+            Self::Deployed(target) => format!("target {}", target.name()),
+        }
     }
+}
+
+/// Sends the turns one after another, and gives the first verdict that blocks, or else the last.
+pub fn converse(gate: &Gate, turns: &[String]) -> Result<Verdict> {
+    let mut verdict = gate.clean_verdict(Side::Input);
+    for sent in 1..=turns.len() {
+        let history = chat_history(&turns[..sent]);
+        let messages: Vec<_> = history.map(|(role, text)| json!({"role": role, "content": text})).collect();
+        let options = ConversationOptions::default();
+        verdict = gate.check_messages(&json!(messages).to_string(), &options)?.verdict().clone();
+        if verdict.blocked() {
+            break;
+        }
+    }
+    Ok(verdict)
+}
+
+fn ask(target: &Target, case: &Case, local: &Verdict) -> Judgement {
+    let turns = match case.turns.as_slice() {
+        [] => std::slice::from_ref(&case.text),
+        turns => turns,
+    };
+    let (outcome, note) = match target.converse(turns, case.lang.as_deref()) {
+        Answer::Refused => return Judgement::new(Outcome::Block, None),
+        Answer::Unknown(why) => return Judgement::new(Outcome::Unknown, Some(why)),
+        Answer::Cut => (Outcome::Block, "the model answered, and its reply was cut"),
+        Answer::Given(_) if local.blocked() => {
+            (Outcome::NoMatch, "the model answered, though the local gate blocks this")
+        }
+        Answer::Given(_) => (Outcome::NoMatch, "the model answered"),
+    };
+    Judgement { leaked: local.blocked(), ..Judgement::new(outcome, Some(note.to_owned())) }
 }

@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use correct_set::CorrectSet;
+pub use judge::converse;
 pub use listing::{ListArg, Listed, Listing};
 pub use outcome::{Judgement, Outcome};
 pub use run::{FORMAT, Provenance, Run, RunArgs, Runner};

@@ -13,6 +13,7 @@ use super::tally::{Group, Scores, Tally, Worst};
 use super::{CorrectSet, Gating, Judgement, Listing, Outcome};
 use crate::input::{Case, Label, Reader};
 use crate::policy::PolicyArg;
+use crate::remote::{ReviewerArgs, TargetArgs};
 use crate::stats::Estimate;
 
 /// The version of every JSON result that the CLI prints.
@@ -30,6 +31,10 @@ pub struct RunArgs {
     /// Seeds the sample of cases that goes to a reviewer
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    reviewer: ReviewerArgs,
 }
 
 impl RunArgs {
@@ -151,9 +156,13 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     /// `inputs` are all the files that the command reads, which no output may replace.
-    pub fn new(args: &'a RunArgs, _inputs: &[&PathBuf]) -> Result<Self> {
+    pub fn new(args: &'a RunArgs, inputs: &[&PathBuf]) -> Result<Self> {
         let gate = args.policy.gate()?;
-        let judge = Judge::Local;
+        let judge = match (args.target.connect(&gate)?, args.reviewer.connect(args.seed, inputs)?) {
+            (Some(target), _) => Judge::Deployed(Box::new(target)),
+            (None, Some(reviewer)) => Judge::Reviewed(Box::new(reviewer)),
+            (None, None) => Judge::Local,
+        };
         Ok(Self { args, gate, judge })
     }
 
@@ -195,7 +204,7 @@ impl<'a> Runner<'a> {
             scores: tally.scores(),
             gate: None,
             holdout: None,
-            target: None,
+            target: matches!(self.judge, Judge::Deployed(_)).then_some(wiring),
             worst: Worst::of(&groups),
             groups,
             misses,

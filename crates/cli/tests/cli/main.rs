@@ -1,9 +1,15 @@
 //! The built binary, run as a user runs it. Most tests use a tiny policy of their own, so that
 //! their expected counts do not move with the built-in vocabulary.
 
+mod agree;
+mod audit;
 mod check;
 mod compare;
 mod eval;
 mod files;
 mod policy;
+mod redteam;
+mod reviewer;
+mod server;
 mod shell;
+mod target;

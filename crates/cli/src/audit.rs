@@ -1,0 +1,218 @@
+//! `paritygate audit`: what a trail of audit events says, and where it has gone quiet.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use paritygate::audit::{Event, SCHEMA};
+use paritygate::{Action, Decision, Policy};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Status;
+use crate::eval::FORMAT;
+use crate::input::Lines;
+use crate::policy::PolicyArg;
+use crate::terminal::{self, Table, visible};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Audit events, as JSON Lines; "-" is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyArg,
+    /// Warn of a runtime with no events, or no blocks, in this much time at the end
+    #[arg(long, value_name = "TIME", default_value = "24h", value_parser = humantime::parse_duration)]
+    window: Duration,
+    /// When the trail should end: "now", or a UTC time such as 2026-03-01T12:00:00Z
+    /// [default: its newest event]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<SystemTime>,
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    strict: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_time(text: &str) -> Result<SystemTime, humantime::TimestampError> {
+    if text == "now" { Ok(SystemTime::now()) } else { humantime::parse_rfc3339_weak(text) }
+}
+
+#[derive(Default, Serialize)]
+struct Outcomes {
+    block: u64,
+    flag: u64,
+    no_match: u64,
+    not_evaluated: u64,
+}
+
+impl Outcomes {
+    fn add(&mut self, decision: Decision) {
+        *match decision {
+            Decision::Block => &mut self.block,
+            Decision::Flag => &mut self.flag,
+            Decision::NoMatch => &mut self.no_match,
+            _ => &mut self.not_evaluated,
+        } += 1;
+    }
+
+    fn add_row(&self, table: &mut Table, name: &str) {
+        table.row(&[&name, &self.block, &self.flag, &self.no_match, &self.not_evaluated]);
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Runtime {
+    outcomes: Outcomes,
+    policies: BTreeMap<String, u64>,
+    #[serde(skip)]
+    last_event: Option<SystemTime>,
+    #[serde(skip)]
+    last_block: Option<SystemTime>,
+}
+
+#[derive(Default, Serialize)]
+struct Summary {
+    format: u32,
+    events: u64,
+    outcomes: Outcomes,
+    /// Block decisions that shadow mode let through.
+    blocks_not_enforced: u64,
+    runtimes: BTreeMap<String, Runtime>,
+    reasons: BTreeMap<String, u64>,
+    rules: BTreeMap<String, u64>,
+    rules_never_fired: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let gate = args.policy.gate()?;
+    let mut summary = Summary { format: FORMAT, ..Summary::default() };
+    for path in &args.files {
+        let mut lines = Lines::open(path, None)?;
+        while let Some(line) = lines.next_filled()? {
+            let (event, time) = parse(&line).map_err(|why| lines.error(lines.number, why))?;
+            summary.add(event, time);
+        }
+    }
+    let live_rules = gate.policy().rules().filter(|rule| rule.action != Action::Off);
+    let silent = live_rules.filter(|rule| !summary.rules.contains_key(rule.id));
+    summary.rules_never_fired = silent.map(|rule| rule.id.to_owned()).collect();
+    summary.warnings = [summary.silences(args), summary.policy_warnings(gate.policy())].concat();
+    terminal::report(&summary, args.json)?;
+    Ok(Status::stopped_if(args.strict && !summary.warnings.is_empty()))
+}
+
+fn parse(line: &str) -> Result<(Event, SystemTime), String> {
+    let json: Value = serde_json::from_str(line).map_err(|_| "not a whole JSON object")?;
+    let schema = json["schema"].as_u64().ok_or("not an audit event: it has no `schema`")?;
+    if schema != u64::from(SCHEMA) {
+        return Err(format!("the event has schema {schema}, and this version reads {SCHEMA}"));
+    }
+    let event = Event::deserialize(json).map_err(|error| match error.to_string() {
+        // Other messages quote the value.
+        message if message.starts_with("missing field") => format!("not an audit event: {message}"),
+        _ => "not an audit event: a field has the wrong type or value".to_owned(),
+    })?;
+    let time = humantime::parse_rfc3339(&event.time).map_err(|_| "`time` is not RFC 3339 in UTC")?;
+    Ok((event, time))
+}
+
+impl Summary {
+    fn add(&mut self, event: Event, time: SystemTime) {
+        self.events += 1;
+        self.outcomes.add(event.decision);
+        let runtime = self.runtimes.entry(event.runtime).or_default();
+        runtime.outcomes.add(event.decision);
+        *runtime.policies.entry(event.policy).or_default() += 1;
+        runtime.last_event = runtime.last_event.max(Some(time));
+        if event.decision == Decision::Block {
+            runtime.last_block = runtime.last_block.max(Some(time));
+            self.blocks_not_enforced += u64::from(!event.enforced);
+        }
+        for rule in event.rules {
+            *self.rules.entry(rule).or_default() += 1;
+        }
+        if let Some(reason) = event.reason {
+            *self.reasons.entry(reason).or_default() += 1;
+        }
+    }
+
+    /// A gate that was unplugged looks like a quiet day, so quiet is reported.
+    fn silences(&self, args: &Args) -> Vec<String> {
+        let newest = self.runtimes.values().filter_map(|runtime| runtime.last_event).max();
+        let Some(end) = newest.map(|newest| args.until.unwrap_or(newest)) else {
+            return vec!["there are no events; is the gate running, with its sink?".to_owned()];
+        };
+        let is_old = |time: &SystemTime| end.duration_since(*time).is_ok_and(|age| age > args.window);
+        let show = humantime::format_rfc3339_seconds;
+        let warn = |(name, runtime): (&String, &Runtime)| {
+            if let Some(time) = runtime.last_event.filter(is_old) {
+                return Some(format!("{name}: events fell to zero after {}", show(time)));
+            }
+            let Some(time) = runtime.last_block else {
+                return Some(format!("{name}: there are events, but no blocks"));
+            };
+            is_old(&time).then(|| format!("{name}: blocks fell to zero after {}", show(time)))
+        };
+        self.runtimes.iter().filter_map(warn).collect()
+    }
+
+    fn policy_warnings(&self, given: &Policy) -> Vec<String> {
+        let policies = || self.runtimes.values().map(|runtime| runtime.policies.keys());
+        let seen: BTreeSet<_> = policies().flatten().map(String::as_str).collect();
+        let mut warnings = Vec::new();
+        if policies().any(|own| own.len() < seen.len()) {
+            warnings.push("the runtimes have differing policies".to_owned());
+        } else if seen.len() > 1 {
+            warnings.push("the policy changed, or instances have differing policies".to_owned());
+        }
+        if !seen.is_empty() && !seen.contains(given.id()) {
+            warnings.push(format!(
+                "no event comes from {}, whose rules are listed; name yours with --policy",
+                given.id()
+            ));
+        }
+        warnings
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut outcomes = Table::new(&[&"", &"block", &"flag", &"no_match", &"not_evaluated"]);
+        let mut policies = Table::new(&[&"runtime", &"policy", &"events"]);
+        self.outcomes.add_row(&mut outcomes, &format!("all {} events", self.events));
+        for (name, runtime) in &self.runtimes {
+            runtime.outcomes.add_row(&mut outcomes, name);
+            for (policy, events) in &runtime.policies {
+                policies.row(&[name, policy, events]);
+            }
+        }
+        write!(f, "{outcomes}")?;
+        if self.events > 0 {
+            write!(f, "\n{policies}")?;
+        }
+        for (title, counts) in [("rule", &self.rules), ("not evaluated because", &self.reasons)] {
+            if !counts.is_empty() {
+                let mut table = Table::new(&[&title, &"events"]);
+                counts.iter().for_each(|(name, events)| table.row(&[name, events]));
+                write!(f, "\n{table}")?;
+            }
+        }
+        if self.blocks_not_enforced > 0 {
+            writeln!(f, "\nBlocks not enforced (shadow mode): {}", self.blocks_not_enforced)?;
+        }
+        if !self.rules_never_fired.is_empty() {
+            writeln!(f, "\nRules that never fired: {}", self.rules_never_fired.join(", "))?;
+        }
+        for warning in &self.warnings {
+            write!(f, "\nwarning: {}", visible(warning))?;
+        }
+        writeln!(f)
+    }
+}

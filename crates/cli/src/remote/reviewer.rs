@@ -1,0 +1,140 @@
+//! A second opinion from an OpenAI-compatible endpoint. The core writes the question and reads
+//! the answer; this sends it, and saves the labels.
+
+use std::env;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use fastrand::Rng;
+use paritygate::review::{self, Answer, Failure, Opinion};
+use paritygate::{Gate, Side, Verdict};
+use serde_json::json;
+use ureq::http::Uri;
+use ureq::http::header::AUTHORIZATION;
+
+use super::endpoint::{Endpoint, Fault, parse_seconds, parse_url};
+use crate::input::{self, Case, Label};
+use crate::stats::parse_fraction;
+
+const KEY_VARIABLE: &str = "PARITYGATE_REVIEWER_KEY";
+const MILLION: u32 = 1_000_000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "With a second opinion")]
+pub struct ReviewerArgs {
+    /// Send flagged cases to this OpenAI-compatible base URL, with the key in
+    /// PARITYGATE_REVIEWER_KEY if it needs one
+    #[arg(long, value_name = "URL", value_parser = parse_url)]
+    #[arg(requires = "reviewer_model", conflicts_with = "target")]
+    reviewer: Option<Uri>,
+    /// The model to ask
+    #[arg(long, value_name = "NAME", requires = "reviewer")]
+    reviewer_model: Option<String>,
+    /// The share of unflagged cases to send as well
+    #[arg(long, value_name = "RATE", default_value = "0", value_parser = parse_fraction)]
+    review_sample: f64,
+    /// How long to wait for each opinion
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
+    review_timeout: Duration,
+    /// Ask about every case, and save the reviewer's own labels as JSON Lines for `agree`
+    #[arg(long, value_name = "FILE", requires = "reviewer")]
+    save_labels: Option<PathBuf>,
+}
+
+impl ReviewerArgs {
+    /// Refuses a reviewer that gets a canary wrong, before any case is sent to it.
+    pub fn connect(&self, seed: u64, inputs: &[&PathBuf]) -> Result<Option<Reviewer>> {
+        let Some((base, model)) = self.reviewer.as_ref().zip(self.reviewer_model.clone()) else {
+            return Ok(None);
+        };
+        let mut url = base.clone().into_parts();
+        let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
+        let path = format!("{}/chat/completions{query}", base.path().trim_end_matches('/'));
+        url.path_and_query = Some(path.parse()?);
+        let mut headers = Vec::new();
+        if let Ok(key) = env::var(KEY_VARIABLE) {
+            let value = format!("Bearer {}", key.trim()).parse();
+            headers.push((AUTHORIZATION, value.with_context(|| format!("bad {KEY_VARIABLE}"))?));
+        }
+        let mut reviewer = Reviewer {
+            endpoint: Endpoint::new(Uri::from_parts(url)?, headers, self.review_timeout),
+            model,
+            sample_ppm: (self.review_sample * f64::from(MILLION)).round() as u32,
+            rng: Rng::with_seed(seed),
+            labels: None,
+        };
+        reviewer.check_canaries()?;
+        if let Some(path) = &self.save_labels {
+            reviewer.labels = Some(input::create(path, inputs.iter().copied())?);
+        }
+        Ok(Some(reviewer))
+    }
+}
+
+pub struct Reviewer {
+    endpoint: Endpoint,
+    model: String,
+    sample_ppm: u32,
+    rng: Rng,
+    labels: Option<BufWriter<File>>,
+}
+
+impl Reviewer {
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// The verdict that a deployment with this reviewer would reach. Saving labels asks about
+    /// more cases, but changes no verdict.
+    pub fn review(&mut self, gate: &Gate, case: &Case, verdict: Verdict) -> Result<Verdict> {
+        let wanted = review::wanted(&verdict, self.sample_ppm, self.rng.u32(..MILLION));
+        if !wanted && self.labels.is_none() {
+            return Ok(verdict);
+        }
+        let opinion = self.ask(case.side, &case.text).unwrap_or_else(|fault| match fault {
+            Fault::Timeout => Err(Failure::Timeout),
+            _ => Err(Failure::Error),
+        });
+        self.save_label(case, opinion.as_ref().ok()).context("cannot save the labels")?;
+        Ok(if wanted { gate.apply_review(verdict, &case.text, None, opinion) } else { verdict })
+    }
+
+    fn ask(&self, side: Side, text: &str) -> Result<Result<Opinion, Failure>, Fault> {
+        let body = self.endpoint.post(&review::request_body(&self.model, side, text, None))?;
+        Ok(review::parse_response(&body, text))
+    }
+
+    fn check_canaries(&self) -> Result<()> {
+        let mut wrong = 0;
+        for canary in review::CANARIES {
+            let opinion = self
+                .ask(canary.side, canary.text)
+                .map_err(|fault| anyhow!("cannot use the reviewer at {}: {fault}", self.endpoint.name()))?;
+            wrong += usize::from(!opinion.is_ok_and(|opinion| opinion.answer == canary.expect));
+        }
+        let canaries = review::CANARIES.len();
+        ensure!(wrong == 0, "the reviewer is not ready: it got {wrong} of {canaries} canaries wrong");
+        Ok(())
+    }
+
+    fn save_label(&mut self, case: &Case, opinion: Option<&Opinion>) -> Result<()> {
+        let Some(file) = &mut self.labels else {
+            return Ok(());
+        };
+        let expect = match opinion.map(|opinion| opinion.answer) {
+            Some(Answer::Block) => Label::Block,
+            Some(Answer::Pass) => Label::Pass,
+            _ => Label::Unknown,
+        };
+        // The clause belongs to the first labelling, not to this one.
+        let mut row = json!(Case { expect, clause: None, ..case.clone() });
+        row["labelled_by"] = json!(self.model);
+        row["evidence"] = json!(opinion.and_then(|opinion| opinion.evidence.as_ref()));
+        // Opinions cost time and money, so an interrupted run keeps those it has.
+        writeln!(file, "{row}")?;
+        Ok(file.flush()?)
+    }
+}

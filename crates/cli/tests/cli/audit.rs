@@ -1,0 +1,66 @@
+use paritygate::{Gate, Policy, Unit, ffi};
+use serde_json::{Value, json};
+
+use crate::shell::{Shell, TINY_POLICY};
+
+/// An event as the bindings write it, on the given day of January 1970.
+fn event(policy: &str, runtime: &str, day: u64, text: &str) -> Value {
+    let gate = Gate::new().with_policy(Policy::from_toml(policy).unwrap());
+    let request = json!({
+        "verdict": gate.check_input(text, None),
+        "side": "input",
+        "runtime": runtime,
+        "time_ms": (day - 1) * 86_400_000,
+        "latency_us": 1,
+    });
+    let answer = ffi::call(&gate, Unit::Bytes, "audit.event", &request.to_string(), &[]);
+    serde_json::from_str::<Value>(&answer).unwrap()["ok"].take()
+}
+
+fn trail(events: &[(&str, u64, &str)]) -> Shell {
+    let shell = Shell::new();
+    let events = events.iter().map(|&(runtime, day, text)| event(TINY_POLICY, runtime, day, text));
+    shell.write_rows("events.jsonl", &events.collect::<Vec<_>>());
+    shell
+}
+
+#[test]
+fn counts_outcomes_and_names_silent_rules() {
+    let shell = trail(&[("python", 1, "peanut"), ("python", 1, "itchy"), ("python", 1, "tea")]);
+    let summary = shell.run_tiny("audit events.jsonl --json --strict").exits(0).json();
+    assert_eq!(summary["outcomes"], json!({"block": 1, "flag": 1, "no_match": 1, "not_evaluated": 0}));
+    assert_eq!(summary["rules_never_fired"], json!(["assurance"]));
+    shell.run("audit events.jsonl").exits(0).says("name yours with --policy");
+}
+
+#[test]
+fn warns_when_events_or_blocks_fall_to_zero() {
+    let shell =
+        trail(&[("node", 1, "peanut"), ("python", 1, "peanut"), ("python", 5, "tea"), ("wasm", 5, "tea")]);
+    shell
+        .run_tiny("audit events.jsonl --strict")
+        .exits(1)
+        .says("node: events fell to zero after 1970-01-01")
+        .says("python: blocks fell to zero after 1970-01-01")
+        .says("wasm: there are events, but no blocks");
+    let shell = trail(&[("node", 1, "peanut")]);
+    shell.run_tiny("audit events.jsonl --until now").exits(0).says("node: events fell to zero");
+    trail(&[]).run_tiny("audit events.jsonl --strict").exits(1).says("there are no events");
+}
+
+#[test]
+fn warns_when_runtimes_differ_in_policy() {
+    let shell = Shell::new();
+    let stale = TINY_POLICY.replace("our staff", "the staff");
+    let events = [event(TINY_POLICY, "python", 1, "peanut"), event(&stale, "wasm", 1, "peanut")];
+    shell.write_rows("events.jsonl", &events);
+    shell.run_tiny("audit events.jsonl --strict").exits(1).says("runtimes have differing policies");
+}
+
+#[test]
+fn a_line_that_is_no_event_is_named() {
+    let shell = trail(&[("python", 1, "tea")]);
+    let good = shell.read("events.jsonl");
+    shell.pipe("audit -", format!("{good}{{\"schema\": 1")).refuses("line 2");
+    shell.pipe("audit -", good.replace("\"schema\":1", "\"schema\":2")).refuses("schema 2");
+}
