@@ -27,8 +27,6 @@ use sheet::Sheet;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    run: RunArgs,
     /// Cases that the policy was not tuned on; prints the generalisation gap. May be repeated
     #[arg(long, value_name = "FILE")]
     holdout: Vec<PathBuf>,
@@ -43,6 +41,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     list: ListArg,
+    #[command(flatten)]
+    run: RunArgs,
     #[command(flatten)]
     thresholds: Thresholds,
 }

@@ -100,6 +100,9 @@ fn json_fields(line: &str) -> Result<Map<String, Value>> {
     match serde_json::from_str(line) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(_) => bail!("not a JSON object; {RULE}"),
+        Err(_) if matches!(line.trim(), "{" | "[") => {
+            bail!("a JSON document, such as a saved result, where cases were expected; {RULE}")
+        }
         Err(error) => {
             let message = error.to_string().replace(" at line 1 column", " at column");
             bail!("invalid JSON ({message}); {RULE}")

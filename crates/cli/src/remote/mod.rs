@@ -1,4 +1,4 @@
-//! The only code that uses the network. It contacts no address but those on the command line.
+//! The only code that uses the network. It has no address of its own.
 
 mod endpoint;
 mod reply;

@@ -35,9 +35,11 @@ pub struct ReviewerArgs {
     reviewer_model: Option<String>,
     /// The share of unflagged cases to send as well
     #[arg(long, value_name = "RATE", default_value = "0", value_parser = parse_fraction)]
+    #[arg(requires = "reviewer")]
     review_sample: f64,
     /// How long to wait for each opinion
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
+    #[arg(requires = "reviewer")]
     review_timeout: Duration,
     /// Ask about every case, and save the reviewer's own labels as JSON Lines for `agree`
     #[arg(long, value_name = "FILE", requires = "reviewer")]

@@ -27,6 +27,7 @@ pub struct TargetArgs {
     target_header: Vec<String>,
     /// How long to wait for each whole reply
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
+    #[arg(requires = "target")]
     target_timeout: Duration,
 }
 

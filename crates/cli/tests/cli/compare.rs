@@ -41,6 +41,7 @@ fn other_data_or_no_baseline_is_refused() {
     let shell = baseline(&[("peanut", "block", 2), ("tea", "pass", 2)]);
     shell.run_tiny("compare absent.json cases.jsonl").refuses("no baseline");
     shell.run_tiny("compare cases.jsonl cases.jsonl").refuses("not a baseline");
+    shell.run_tiny("compare base.json base.json").refuses("where cases were expected");
     shell.write("later.json", shell.read("base.json").replace("\"format\": 1", "\"format\": 2"));
     shell.run_tiny("compare later.json cases.jsonl").refuses("format 2");
     shell.write_cases("cases.jsonl", &[("peanut", "block", 2), ("coffee", "pass", 2)]);
