@@ -144,7 +144,12 @@ impl SseFilter {
     #[must_use = "the frames must be sent"]
     pub fn finish(&mut self) -> String {
         let mut out = String::new();
-        if let Some(item) = self.lines.finish().filter(|_| !self.done) {
+        // Half a frame is a sign of truncation, not of another protocol.
+        let is_whole = |item: &Item| match item {
+            Item::Event { data, .. } => data.trim_ascii() == "[DONE]" || Json::parse(data).is_some(),
+            Item::Comment => false,
+        };
+        if let Some(item) = self.lines.finish().filter(|item| !self.done && is_whole(item)) {
             self.take_item(item, &mut out);
         }
         if self.done {
