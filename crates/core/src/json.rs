@@ -5,6 +5,7 @@
 //! emit, and rounds numbers through floats. Here the text is validated once, without recursion,
 //! and each caller opens only as many levels as it has bounded.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
@@ -134,9 +135,14 @@ impl<'a> Object<'a> {
 
     /// `None` if a key is repeated, since two parsers could then read two different objects.
     pub(crate) fn unambiguous(self) -> Option<Self> {
-        let mut seen = std::collections::BTreeSet::new();
-        let distinct = self.0.iter().all(|(key, _)| seen.insert(key.as_str()));
-        distinct.then_some(self)
+        self.by_key().is_some().then_some(self)
+    }
+
+    /// The members for quick look-up, or `None` if a key is repeated.
+    pub(crate) fn by_key(&self) -> Option<BTreeMap<String, Json<'a>>> {
+        let mut members = BTreeMap::new();
+        let is_distinct = self.0.iter().all(|(key, value)| members.insert(key.clone(), *value).is_none());
+        is_distinct.then_some(members)
     }
 }
 
@@ -223,11 +229,13 @@ pub(crate) fn list(items: &[String]) -> String {
 pub(crate) struct Writer(String);
 
 impl Writer {
+    #[inline(never)]
     pub(crate) fn put<T: Serialize + ?Sized>(self, key: &str, value: &T) -> Self {
         self.raw(key, &encode(value))
     }
 
     /// Adds a value that is already JSON text.
+    #[inline(never)] // It has a hundred callers, and the wasm has a size budget.
     pub(crate) fn raw(mut self, key: &str, json: &str) -> Self {
         if !self.is_empty() {
             self.0.push(',');

@@ -117,7 +117,7 @@ fn price_line(line: Json, at: &str, catalog: &Catalog) -> Result<PricedItem, Ord
     let field = |name: &str| format!("{at}/{name}");
 
     let id = line.string("id").ok_or_else(|| invalid_order(&field("id"), "expected a string"))?;
-    let mut unit_price_cents = *catalog
+    let mut unit_price_cents = catalog
         .items
         .get(&id)
         .ok_or_else(|| OrderError::new("unknown_item", &field("id"), "the item is not in the catalog"))?;
@@ -138,7 +138,7 @@ fn price_line(line: Json, at: &str, catalog: &Catalog) -> Result<PricedItem, Ord
             let pointer = format!("{at}/modifiers/{index}");
             OrderError::new("unknown_modifier", &pointer, "the modifier is not in the catalog")
         })?;
-        unit_price_cents = exact(unit_price_cents.checked_add(*price), at)?;
+        unit_price_cents = exact(unit_price_cents.checked_add(price), at)?;
     }
 
     let total_cents = exact(unit_price_cents.checked_mul(quantity), at)?;
@@ -179,33 +179,36 @@ fn invalid_order(at: &str, problem: &'static str) -> OrderError {
     OrderError::new("invalid_order", at, problem)
 }
 
-struct Catalog {
-    items: BTreeMap<String, u64>,
-    modifiers: BTreeMap<String, u64>,
+struct Catalog<'a> {
+    items: Prices<'a>,
+    modifiers: Prices<'a>,
 }
 
-impl Catalog {
-    fn read(text: &str) -> Result<Self, OrderError> {
+impl<'a> Catalog<'a> {
+    fn read(text: &'a str) -> Result<Self, OrderError> {
         let invalid = |problem| OrderError::new("invalid_catalog", "", problem);
         if text.len() > MAX_CATALOG_BYTES {
             return Err(invalid("the catalog is larger than 16 MiB"));
         }
         let catalog = (Json::parse(text).and_then(Json::object).and_then(Object::unambiguous))
             .ok_or_else(|| invalid("the catalog must be a JSON object with no repeated key"))?;
-        let items = (catalog.get("items").and_then(prices))
+        let items = (catalog.get("items").and_then(Prices::read))
             .ok_or_else(|| invalid("the catalog's items must map each id, once, to whole cents"))?;
-        let modifiers = (catalog.get("modifiers").map_or(Some(BTreeMap::new()), prices))
+        let modifiers = (catalog.get("modifiers").map_or(Some(Prices(BTreeMap::new())), Prices::read))
             .ok_or_else(|| invalid("the catalog's modifiers must map each id, once, to whole cents"))?;
         Ok(Self { items, modifiers })
     }
 }
 
-fn prices(table: Json) -> Option<BTreeMap<String, u64>> {
-    let mut prices = BTreeMap::new();
-    for (id, price) in table.object()?.0 {
-        if prices.insert(id, price.whole().ok()?).is_some() {
-            return None;
-        }
+/// Ids, each with a price that is known to be whole.
+struct Prices<'a>(BTreeMap<String, Json<'a>>);
+
+impl<'a> Prices<'a> {
+    fn read(table: Json<'a>) -> Option<Self> {
+        table.object()?.by_key().filter(|prices| prices.values().all(|price| price.whole().is_ok())).map(Self)
     }
-    Some(prices)
+
+    fn get(&self, id: &str) -> Option<u64> {
+        self.0.get(id)?.whole().ok()
+    }
 }

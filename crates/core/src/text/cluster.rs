@@ -228,7 +228,9 @@ impl<S: Sink> Reader<'_, S> {
         let lexicon = self.sink.lexicon();
         let is_listed = lexicon.has(&plain);
         if letters == 0 {
-            let leet = (*self.saw_leet || (!is_listed && cells.len() <= 2)).then(|| known_leet(cells, lexicon)).flatten();
+            let leet = (*self.saw_leet || (!is_listed && cells.len() <= 2))
+                .then(|| known_leet(cells, lexicon))
+                .flatten();
             let number = if *self.saw_leet && leet.is_some() { 0 } else { written::NUMBER };
             return self.emit(cells, &leet.unwrap_or(plain), number);
         }
