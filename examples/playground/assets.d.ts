@@ -1,0 +1,4 @@
+declare module "*.toml" {
+  const source: string;
+  export default source;
+}
