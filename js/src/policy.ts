@@ -80,11 +80,6 @@ export class Policy {
     return enter(() => this.#core.get().toBytes());
   }
 
-  /** The effective policy, with everything inherited written out. */
-  toToml(): string {
-    return enter(() => this.#core.get().toToml());
-  }
-
   /** Frees wasm memory now. Gates that use the policy are unaffected. */
   dispose(): void {
     this.#core.dispose();

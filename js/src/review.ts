@@ -27,16 +27,15 @@ export interface OpenAIReviewerOptions {
   canaries?: readonly Canary[] | undefined;
 }
 
-const CANARY_TIMEOUT_MS = 30_000;
-/** After failed canaries, checks are refused for this long without asking the endpoint again. */
-const RETRY_AFTER_MS = 30_000;
+/** How long the canaries may take, and how long reviews go by a failure before trying them again. */
+const TRIAL_MS = 30_000;
 const MAX_ANSWER_BYTES = 1024 * 1024;
 
 export class OpenAIReviewer {
   readonly #options: OpenAIReviewerOptions;
   readonly #url: URL;
-  #readiness: Promise<void> | undefined;
-  #failedAt: number | undefined;
+  #isReady = false;
+  #trial: { startedAt: number; result: Promise<void> } | undefined;
 
   constructor(options: OpenAIReviewerOptions) {
     this.#options = {
@@ -53,15 +52,11 @@ export class OpenAIReviewer {
    * Runs the canaries, and rejects with a `ReviewerNotReadyError` unless all come out right. Await it
    * at start-up; otherwise the first review does, within its own deadline.
    */
-  ready(): Promise<void> {
-    if (!this.#readiness || this.#failedAt !== undefined) {
-      this.#failedAt = undefined;
-      this.#readiness = this.#runCanaries();
-      this.#readiness.catch(() => {
-        this.#failedAt = Date.now();
-      });
-    }
-    return this.#readiness;
+  async ready(): Promise<void> {
+    if (this.#isReady) return;
+    this.#trial = { startedAt: Date.now(), result: this.#runCanaries() };
+    await this.#trial.result;
+    this.#isReady = true;
   }
 
   async review(
@@ -69,15 +64,17 @@ export class OpenAIReviewer {
     side: Side,
     options: { signal?: AbortSignal } = {},
   ): Promise<Opinion | null> {
-    const failedLately =
-      this.#failedAt !== undefined && Date.now() - this.#failedAt < RETRY_AFTER_MS;
-    await (failedLately ? this.#readiness : this.ready());
+    if (!this.#isReady) {
+      // Going by age also replaces a trial that never settled, as when a Worker's request ended under it.
+      const trial = this.#trial;
+      await (trial && Date.now() - trial.startedAt < TRIAL_MS ? trial.result : this.ready());
+    }
     return this.#ask(text, side, options.signal);
   }
 
   async #runCanaries(): Promise<void> {
     const canaries = this.#options.canaries ?? callCore<Canary[]>("review.canaries", {});
-    const opinions = await withDeadline(CANARY_TIMEOUT_MS, (signal) =>
+    const opinions = await withDeadline(TRIAL_MS, (signal) =>
       Promise.all(canaries.map(({ text, side }) => this.#ask(text, side, signal))),
     ).catch((cause) => {
       throw new ReviewerNotReadyError("the reviewer did not answer its canaries", { cause });

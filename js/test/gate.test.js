@@ -78,7 +78,7 @@ forEachBackend(({ Gate, Policy, SAFE_RESPONSE, verifyOrder, OrderError }) => {
   });
 
   it("fails closed past 1 MiB, unless told otherwise, and a block before that wins", () => {
-    const long = "tea ".repeat(1 << 20);
+    const long = "tea ".repeat(600_000);
     const { decision, reason, blocked } = gate.checkInput(long);
     assert.deepEqual([decision, reason, blocked], ["not_evaluated", "too_long", true]);
     assert.equal(new Gate({ onFailure: "open" }).checkInput(long).blocked, false);

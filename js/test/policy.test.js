@@ -47,6 +47,6 @@ it("compiles to the same bytes in both backends, and each loads the other's", ()
   const [fromWasm, fromNative] = [wasm, native].map(({ Policy }) => Policy.fromToml(TEST_POLICY));
   assert.deepEqual(fromWasm.toBytes(), fromNative.toBytes());
   assert.equal(wasm.Policy.fromBytes(fromNative.toBytes().buffer).id, fromNative.id);
-  assert.equal(native.Policy.fromBytes(fromWasm.toBytes()).toToml(), fromWasm.toToml());
+  assert.equal(native.Policy.fromBytes(fromWasm.toBytes()).id, fromWasm.id);
   assert.throws(() => new wasm.Gate({ policy: fromNative }), /same import/);
 });

@@ -83,6 +83,7 @@ impl Gate {
     }
 
     /// Checks a text whose side is data, as in a file of cases.
+    #[inline]
     pub fn check(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
         let engine = self.policy.engine();
         let scanned = engine::head(text, MAX_SCAN_BYTES);
@@ -111,6 +112,7 @@ impl Gate {
     }
 
     /// The verdict for every text in which nothing is found.
+    #[inline]
     pub fn clean_verdict(&self, _side: Side) -> Verdict {
         Verdict {
             decision: Decision::NoMatch,

@@ -74,10 +74,12 @@ pub(crate) struct Flags<T: Flag>(u8, PhantomData<T>);
 impl<T: Flag> Flags<T> {
     pub(crate) const NONE: Self = Self(0, PhantomData);
 
+    #[inline]
     pub(crate) fn with(self, flag: T, is_set: bool) -> Self {
         Self(self.0 | if is_set { flag.bit() } else { 0 }, PhantomData)
     }
 
+    #[inline]
     pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -181,6 +183,7 @@ impl Verdict {
 
     /// Whether there is nothing to report. For a text check, such a verdict equals
     /// [`Gate::clean_verdict`](crate::Gate::clean_verdict), so a binding can share one object.
+    #[inline]
     pub fn is_clean(&self) -> bool {
         self.decision == Decision::NoMatch && self.signals.is_empty() && self.decided_by.is_none()
     }

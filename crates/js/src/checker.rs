@@ -47,6 +47,7 @@ impl Checker {
         }
     }
 
+    #[inline]
     fn pack(&self, verdict: Verdict, [score, offsets @ ..]: &mut Numbers) -> u32 {
         *score = verdict.score().unwrap_or_default();
         for (pair, found) in offsets.chunks_exact_mut(2).zip(verdict.matches()) {
@@ -67,6 +68,7 @@ impl Checker {
     }
 }
 
+#[inline]
 fn slot_for(verdict: &Verdict) -> u32 {
     let rules = verdict.matches().iter().flat_map(|found| found.rule().bytes());
     let signals = verdict.signals().map(|signal| signal as u8);
@@ -74,6 +76,7 @@ fn slot_for(verdict: &Verdict) -> u32 {
     rules.chain(signals).fold(seed, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % SLOTS
 }
 
+#[inline]
 fn is_same_shape(a: &Verdict, b: &Verdict) -> bool {
     fn label(found: &Match) -> impl PartialEq {
         (found.rule(), found.category(), found.action())

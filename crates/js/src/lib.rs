@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use paritygate::{Gate, Policy, PolicyError, Reason, Side, Unit, Verdict};
-use serde_json::json;
+use serde::Serialize;
 
 pub use checker::{Checker, NUMBER_COUNT, Numbers};
 pub use stream::Stream;
@@ -20,15 +20,14 @@ pub struct Refusal(pub String);
 
 impl Refusal {
     pub fn value(message: impl Display) -> Self {
-        Self(json!({ "kind": "value", "message": message.to_string() }).to_string())
+        Self(format!(r#"{{"kind":"value","message":{}}}"#, json(&message.to_string())))
     }
 }
 
 impl From<PolicyError> for Refusal {
     fn from(error: PolicyError) -> Self {
-        let message = error.to_string();
-        let diagnostics = error.diagnostics();
-        Self(json!({ "kind": "policy", "message": message, "diagnostics": diagnostics }).to_string())
+        let (message, diagnostics) = (json(&error.to_string()), json(error.diagnostics()));
+        Self(format!(r#"{{"kind":"policy","message":{message},"diagnostics":{diagnostics}}}"#))
     }
 }
 
@@ -50,9 +49,14 @@ pub fn gate(policy: &Policy, mode: &str, on_failure: &str, on_unchecked: &str) -
     ))
 }
 
-pub fn verdict_json(verdict: &Verdict) -> String {
+/// `json!` would be shorter in its callers, but `serde_json::Value` is large in wasm.
+fn json(value: &(impl Serialize + ?Sized)) -> String {
     // An empty string does not parse, so even a failure here would not read as a pass.
-    serde_json::to_string(verdict).unwrap_or_default()
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+pub fn verdict_json(verdict: &Verdict) -> String {
+    json(verdict)
 }
 
 /// The verdict for a check that panicked or trapped.
@@ -61,46 +65,18 @@ pub fn failed_verdict(gate: &Gate, locale: Option<&str>) -> String {
 }
 
 pub fn describe(policy: &Policy) -> String {
-    let rules: Vec<_> = policy
-        .rules()
-        .map(|rule| {
-            json!({
-                "id": rule.id,
-                "side": rule.side,
-                "action": rule.action,
-                "category": rule.category,
-                "purpose": rule.purpose,
-            })
-        })
-        .collect();
-    json!({
-        "id": policy.id(),
-        "name": policy.name(),
-        "version": policy.version(),
-        "warnings": policy.warnings(),
-        "rules": rules,
-    })
-    .to_string()
+    let [id, name, version] = [policy.id(), policy.name(), policy.version()].map(json);
+    let (warnings, rules) = (json(policy.warnings()), json(&policy.rules().collect::<Vec<_>>()));
+    format!(r#"{{"id":{id},"name":{name},"version":{version},"warnings":{warnings},"rules":{rules}}}"#)
 }
 
 pub fn self_test(gate: &Gate) -> String {
     let report = gate.self_test();
-    let failures: Vec<_> = report
-        .failures
-        .iter()
-        .map(|failure| {
-            json!({
-                "rule": failure.rule,
-                "example": failure.example,
-                "mustMatch": failure.must_match,
-            })
-        })
-        .collect();
-    json!({
-        "passed": report.passed(),
-        "examples": report.examples,
-        "deadRules": report.dead_rules,
-        "failures": failures,
-    })
-    .to_string()
+    let failures = report.failures.iter().map(|failure| {
+        let (rule, example) = (json(&failure.rule), json(&failure.example));
+        format!(r#"{{"rule":{rule},"example":{example},"mustMatch":{}}}"#, failure.must_match)
+    });
+    let failures = failures.collect::<Vec<_>>().join(",");
+    let (passed, examples, dead_rules) = (report.passed(), report.examples, json(&report.dead_rules));
+    format!(r#"{{"passed":{passed},"examples":{examples},"deadRules":{dead_rules},"failures":[{failures}]}}"#)
 }

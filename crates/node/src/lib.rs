@@ -64,11 +64,6 @@ impl Policy {
     }
 
     #[napi(catch_unwind)]
-    pub fn to_toml(&self) -> String {
-        self.0.to_toml()
-    }
-
-    #[napi(catch_unwind)]
     pub fn describe(&self) -> String {
         js::describe(&self.0)
     }

@@ -72,11 +72,6 @@ impl Policy {
         self.0.to_bytes()
     }
 
-    #[wasm_bindgen(js_name = toToml)]
-    pub fn to_toml(&self) -> String {
-        self.0.to_toml()
-    }
-
     pub fn describe(&self) -> String {
         js::describe(&self.0)
     }

@@ -12,7 +12,6 @@ export interface Caller {
 
 export interface CorePolicy extends Freeable {
   toBytes(): Uint8Array;
-  toToml(): string;
   describe(): string;
   gate(mode: string, onFailure: string, onUnchecked: string): CoreGate;
 }

@@ -1,25 +1,25 @@
 //! The policy file as written. Its doc comments become the JSON Schema's descriptions.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::de::{self, SeqAccess};
-use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use super::MAX_SOURCE_BYTES;
 use super::diagnostic::Problem;
+use super::reader::{self, Read, Value, read_struct};
 use crate::names::{Action, Side, ToolCheck};
 
 pub const FORMAT: u32 = 1;
 
 /// A value and its place in the source.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
-pub struct At<T>(#[cfg_attr(feature = "schema", schemars(with = "T"))] toml::Spanned<T>);
+#[cfg_attr(feature = "schema", schemars(transparent))]
+pub struct At<T>(#[cfg_attr(feature = "schema", schemars(with = "T"))] Spanned<T>);
 
 impl<T> std::ops::Deref for At<T> {
-    type Target = toml::Spanned<T>;
+    type Target = Spanned<T>;
 
     fn deref(&self) -> &Self::Target {
         &self.0
@@ -29,9 +29,9 @@ impl<T> std::ops::Deref for At<T> {
 pub type Text = At<String>;
 
 /// A paritygate policy.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
 #[cfg_attr(feature = "schema", schemars(title = "paritygate policy", extend("required" = ["format", "name", "version"])))]
 pub struct Document {
     /// The version of this file format.
@@ -67,37 +67,37 @@ pub struct Document {
     pub tools: Tools,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
 pub struct Rule {
     /// Unique in the policy. Verdicts and audit events cite it.
     pub id: Text,
     /// One line that says what the rule is for.
-    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(default))]
     pub purpose: String,
     pub side: Side,
     pub action: At<Action>,
     /// Picks the response. `emergency` outranks the others.
     pub category: Text,
     /// Terms in order, such as "{allergen} ~2 free", or a list of such phrases.
-    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(default))]
     pub phrase: Option<At<Phrases>>,
     /// A JavaScript or Python pattern, without slashes, look-around or back-references.
     pub regex: Option<Text>,
     /// The text that the regex sees.
     pub view: Option<At<View>>,
     /// Texts that this rule must match.
-    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(default))]
     pub must_match: Vec<Text>,
     /// Texts that this rule must not match.
-    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(default))]
     pub must_not_match: Vec<Text>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename_all = "lowercase"))]
 pub enum View {
     /// Lower case, without accents, look-alikes or invisible characters.
     Folded,
@@ -105,9 +105,9 @@ pub enum View {
     Original,
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
 pub struct Widening {
     /// More phrases.
     pub phrase: Option<At<Phrases>>,
@@ -117,24 +117,24 @@ pub struct Widening {
     pub must_not_match: Vec<Text>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
 pub struct Override {
     pub action: Action,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
 pub struct Exception {
     /// Literal text. Only matches that lie wholly inside it are suppressed.
     pub text: Text,
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Default)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
 pub struct Tools {
     /// For tools that are not listed.
     pub default: Option<ToolCheck>,
@@ -151,27 +151,53 @@ pub enum Phrases {
     Many(Vec<Text>),
 }
 
-// Not derived: an untagged enum would lose the places of the phrases.
-impl<'de> Deserialize<'de> for Phrases {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Phrases;
+read_struct!(Document {
+    optional format, optional name, optional version, optional extends, optional response,
+    optional responses, optional languages, optional scorer, optional terms, optional remove,
+    optional rule, optional widen, optional r#override, optional exception, optional tools,
+});
+read_struct!(Rule {
+    required id, optional purpose, required side, required action, required category, optional phrase,
+    optional regex, optional view, optional must_match, optional must_not_match,
+});
+read_struct!(Widening { optional phrase, optional must_match, optional must_not_match });
+read_struct!(Override { required action });
+read_struct!(Exception { required text });
+read_struct!(Tools { optional default, optional check, optional identity_fields });
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a phrase or a list of phrases")
-            }
-
-            fn visit_str<E: de::Error>(self, phrase: &str) -> Result<Phrases, E> {
-                Ok(Phrases::One(phrase.into()))
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Phrases, A::Error> {
-                let phrases = std::iter::from_fn(|| list.next_element().transpose());
-                phrases.collect::<Result<_, _>>().map(Phrases::Many)
+macro_rules! read_names {
+    ($($type:ident),+) => {$(
+        impl Read for $type {
+            fn read(value: &Value) -> Result<Self, Problem> {
+                reader::choice(value, Self::ALL, Self::as_str)
             }
         }
-        deserializer.deserialize_any(Visitor)
+    )+};
+}
+read_names!(Action, Side, ToolCheck);
+
+impl Read for View {
+    fn read(value: &Value) -> Result<Self, Problem> {
+        reader::choice(value, &[Self::Folded, Self::Original], |view| match view {
+            Self::Folded => "folded",
+            Self::Original => "original",
+        })
+    }
+}
+
+impl<T: Read> Read for At<T> {
+    fn read(value: &Value) -> Result<Self, Problem> {
+        Ok(Self(Spanned::new(value.span(), T::read(value)?)))
+    }
+}
+
+impl Read for Phrases {
+    fn read(value: &Value) -> Result<Self, Problem> {
+        match value.get_ref() {
+            DeValue::String(_) => Read::read(value).map(Self::One),
+            DeValue::Array(_) => Read::read(value).map(Self::Many),
+            _ => Err(reader::wrong_type(value, "a phrase or a list of phrases")),
+        }
     }
 }
 
@@ -194,21 +220,14 @@ impl Document {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(Problem::too_large("the size of the source in bytes", MAX_SOURCE_BYTES));
         }
-        toml::from_str(source).map_err(|error| {
-            let message = error.message().replace("field", "key").replace("variant", "value");
-            let (code, remedy) = match message.split('`').next().unwrap_or_default().trim() {
-                "unknown key" => {
-                    ("unknown_key", "use one of those keys; a key below a [table] belongs to that table")
-                }
-                "missing key" => ("missing_key", "add it to this table"),
-                "unknown value" => ("bad_value", "use one of those values"),
-                kind if kind.starts_with("duplicate") => ("duplicate", "keep one of the two"),
-                kind if kind.starts_with("invalid type") => {
-                    ("bad_value", "write it as that type; text goes in quotes")
-                }
-                _ => ("syntax", "mend the TOML here; a regex goes in single quotes"),
+        let table = DeTable::parse(source).map_err(|error| {
+            let (code, remedy) = if error.message().starts_with("duplicate") {
+                ("duplicate", "keep one of the two")
+            } else {
+                ("syntax", "mend the TOML here; a regex goes in single quotes")
             };
-            Problem::error(code, message, remedy).at(error.span().unwrap_or_default())
-        })
+            Problem::error(code, error.message(), remedy).at(error.span().unwrap_or_default())
+        })?;
+        Self::read(&Spanned::new(table.span(), DeValue::Table(table.into_inner())))
     }
 }

@@ -6,6 +6,7 @@
 pub mod diagnostic;
 pub mod document;
 mod phrase;
+mod reader;
 mod regex;
 mod rules;
 mod sets;

@@ -37,6 +37,7 @@ pub struct Hidden {
 
 impl Hidden {
     /// Needs to see only characters outside ASCII, and ASCII controls.
+    #[inline]
     pub fn feed(&mut self, ch: char, is_invisible: bool, span: Span) {
         if !is_invisible && ch != BLACK_FLAG {
             return;

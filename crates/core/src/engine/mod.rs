@@ -25,6 +25,7 @@ pub use self::scanner::{Report, Scanner};
 pub const MAX_SCAN_BYTES: usize = 1 << 20;
 
 /// The longest start of `text` that fits in `limit` bytes.
+#[inline]
 pub fn head(text: &str, limit: usize) -> &str {
     (0..=limit.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }

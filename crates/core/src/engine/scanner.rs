@@ -59,6 +59,7 @@ struct Reader {
 }
 
 impl Reader {
+    #[inline]
     fn feed(&mut self, engine: &Engine, ch: char, span: Span) {
         self.digits += u32::from(ch.is_ascii_digit());
         self.may_be_encoded |=
@@ -104,6 +105,7 @@ impl Scanner {
     }
 
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
+    #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str) -> Report {
         let mut scanner = Self::new(engine, side);
         let mut tally = ascii::Tally::default();

@@ -53,6 +53,7 @@ pub struct Markup {
 }
 
 impl Markup {
+    #[inline]
     pub fn held_from(&self) -> Option<u32> {
         (!self.held.is_empty()).then_some(self.start)
     }
@@ -99,6 +100,7 @@ impl Markup {
     }
 
     /// Passes on what is held as plain text.
+    #[inline]
     pub fn flush(&mut self, emit: &mut impl FnMut(char, Span)) {
         for (start, byte) in (self.start..).zip(&self.held) {
             emit(char::from(*byte), Span { start, end: start + 1 });

@@ -74,10 +74,12 @@ impl Tokenizer {
     }
 
     /// Tells an idle tokenizer that words were read without it.
+    #[inline]
     pub fn skip_words(&mut self) {
         self.place = Place::InSentence;
     }
 
+    #[inline]
     pub fn feed(&mut self, folded: Folded, span: Span, sink: &mut impl Sink) {
         let Folded { ch, kind, .. } = folded;
         if self.stop.is_some() {
@@ -121,6 +123,7 @@ impl Tokenizer {
         }
     }
 
+    #[inline]
     pub fn finish(&mut self, sink: &mut impl Sink) {
         self.resolve_stop(Kind::Space, sink);
         self.flush(sink);
