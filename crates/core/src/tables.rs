@@ -68,6 +68,8 @@ pub struct Responses(pub BTreeMap<String, BTreeMap<String, String>>);
 impl Responses {
     pub const DEFAULT: &str = "default";
     pub const EMERGENCY: &str = "emergency";
+    /// Of a tool call that holds an identity field.
+    pub const IDENTITY: &str = "identity";
 }
 
 /// How the arguments of tool calls are checked: the policy's `[tools]` table.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::json::{Json, Kind};
+use crate::tables::Responses;
 use crate::{Gate, MAX_SCAN_BYTES, Match, Reason, Side, ToolCheck, Unit, Verdict};
 
 /// Objects and arrays may nest this deep, counting those inside a string that holds JSON.
@@ -137,7 +138,7 @@ impl Walk<'_> {
     fn key(&mut self, key: &str, value: Json) {
         let identity_fields = &self.gate.policy().tools().identity_fields;
         if identity_fields.iter().any(|field| spelling(field).eq(spelling(key))) {
-            let found = Match::blocking("identity-field", "identity", 0..key.len());
+            let found = Match::blocking("identity-field", Responses::IDENTITY, 0..key.len());
             let verdict = self.gate.add_block(self.gate.unscanned(), found, self.locale);
             self.record(self.gate.enforce(verdict, self.locale), key);
         } else if !is_unused_field(key, value) {
