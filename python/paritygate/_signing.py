@@ -3,11 +3,11 @@
 Python supplies the clock and the random ids; the core does the rest.
 """
 
-import secrets as random
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from secrets import token_hex
 from typing import Any, Protocol
 
 from . import _core
@@ -54,7 +54,7 @@ class Signer:
             "sign",
             _core.to_bytes(body, "body"),
             secrets=self._secrets,
-            id=f"msg_{random.token_hex(16)}" if id is None else id,
+            id=f"msg_{token_hex(16)}" if id is None else id,
             timestamp=_unix_seconds(timestamp),
             scope=scope,
         )

@@ -43,10 +43,14 @@ def git_url(_):
 def test_an_install_runs_a_check(source, tmp_path):
     python = tmp_path / "venv/bin/python"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", python.parents[1]], check=True)
-    # The builds share compiled dependencies with the checkout's own.
-    profile = os.environ.get("PARITYGATE_PROFILE", "release")
-    env = {"CARGO_TARGET_DIR": str(ROOT / "target"), **os.environ}
-    env["MATURIN_PEP517_ARGS"] = f"--profile {profile}"
+    # The builds share compiled dependencies. Cargo cannot tell one copy of our own crates from
+    # another, so those are removed first, and the checkout's build folder is left alone.
+    env = os.environ | {
+        "CARGO_TARGET_DIR": str(ROOT / "target/python-packages"),
+        "MATURIN_PEP517_ARGS": "--profile dev",
+    }
+    clean = ["cargo", "clean", "--quiet", "--package", "paritygate", "--package", "paritygate-py"]
+    subprocess.run(clean, cwd=ROOT, env=env, check=True)
     install = [sys.executable, "-m", "pip", "--python", python, "install", "-q", source(tmp_path)]
     subprocess.run(install, cwd=tmp_path, env=env, check=True)
     subprocess.run([python, "-c", FIRST_USE], cwd=tmp_path, check=True)

@@ -56,7 +56,9 @@ def check_tool_results(event: Event, call: Call) -> None:
         return value
 
     for result in event.get_function_responses():
-        result.response = checked(result.model_dump(mode="json")["response"])
+        original = result.model_dump(mode="json")["response"]
+        if (replaced := checked(original)) != original:
+            result.response = replaced
 
 
 def _tool_call_refusal(event: Event, call: Call) -> str | None:

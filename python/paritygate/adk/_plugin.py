@@ -33,6 +33,7 @@ class _Turn:
     locale: str | None
     vetted: set[str] = field(default_factory=lambda: {""}, repr=False)
     output_keys: dict[str, str | None] = field(default_factory=dict)
+    unsaved_state: dict[str, bool] = field(default_factory=dict)
 
 
 class GatePlugin(BasePlugin):
@@ -81,6 +82,9 @@ class GatePlugin(BasePlugin):
         if invocation_context.live_request_queue or (run_config and run_config.support_cfc):
             raise NotImplementedError(LIVE_REFUSAL)
         turn = await self._turn(invocation_context)
+        state = invocation_context.session.state
+        if turn.conversation.health_raised and not state.get(HEALTH_RAISED_KEY):
+            state[HEALTH_RAISED_KEY] = turn.unsaved_state[HEALTH_RAISED_KEY] = True
         if (response := turn.conversation.response) is None:
             return None
         turn.vetted.add(response)
@@ -97,8 +101,6 @@ class GatePlugin(BasePlugin):
         invocation = callback_context._invocation_context
         agent = invocation.agent
         turn = await self._turn(invocation)
-        if turn.conversation.health_raised and not callback_context.state.get(HEALTH_RAISED_KEY):
-            callback_context.state[HEALTH_RAISED_KEY] = True
         if isinstance(agent, LlmAgent):
             if not serves_plugin(model := agent.canonical_model):
                 agent.model = serve_plugin(model)
@@ -112,6 +114,10 @@ class GatePlugin(BasePlugin):
         if event.author == "user" or event.content is None:
             return
         turn = await self._turn(invocation_context)
+        if not event.partial:
+            # ADK stores a change of state only as part of an event.
+            event.actions.state_delta.update(turn.unsaved_state)
+            turn.unsaved_state.clear()
         call = self._call(invocation_context, turn, event.author)
         await _backstop.check_event(event, call, turn.output_keys.get(event.author))
         # A result that skips the model's summary is itself the reply.

@@ -60,10 +60,9 @@ class QueuedSink(ABC):
                 return
             self._queue.append(event)
             if self._writer is None:
-                self._writer = threading.Thread(
-                    target=self._write_batches, name="paritygate-audit", daemon=True
-                )
-                self._writer.start()
+                writer = threading.Thread(target=self._write_batches, name="audit", daemon=True)
+                writer.start()
+                self._writer = writer
             if len(self._queue) in (1, self._batch_size):
                 self._changed.notify_all()
 

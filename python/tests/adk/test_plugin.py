@@ -86,6 +86,7 @@ async def test_a_blocked_message_is_stored_as_a_note_and_checkout_learns_of_it()
     for message in (ORDER, QUESTION, ORDER):
         await chat.send(message)
     assert seen == [None, True]
+    assert (await chat.session()).state[HEALTH_RAISED_KEY]
     assert "scone" not in await chat.everything()
 
 
