@@ -1,0 +1,152 @@
+// The parity runner's driver for every JavaScript runtime. It imports nothing and uses only web
+// standards, so it runs wherever the package does. docs/parity.md describes jobs and answers.
+
+const encoder = new TextEncoder();
+
+/** Replays `job` through `api`, the exports of `paritygate` or `paritygate/native`. */
+export async function runJob(api, job) {
+  if (job.format !== 1) throw new Error("this driver reads jobs of format 1");
+  const policies = job.policies.map((source) => loadPolicy(api, source));
+  const results = [];
+  for (const call of job.calls) {
+    const { policy, mode, on_failure: onFailure, on_unchecked: onUnchecked } = call.gate;
+    let gate;
+    const openGate = (more) => {
+      if (policies[policy] instanceof Error) throw policies[policy];
+      gate = new api.Gate({ policy: policies[policy], mode, onFailure, onUnchecked, ...more });
+      return gate;
+    };
+    try {
+      results.push(await CALLS[call.kind](call, openGate, api));
+    } catch (error) {
+      results.push(describeError(api, error));
+    } finally {
+      gate?.dispose();
+    }
+  }
+  const hex = (byte) => byte.toString(16).padStart(2, "0");
+  const safeResponse = Array.from(encoder.encode(api.SAFE_RESPONSE), hex).join("");
+  return { backend: api.backend, safe_response: safeResponse, results };
+}
+
+function loadPolicy(api, { toml, base64 }) {
+  try {
+    if (toml !== undefined) return api.Policy.fromToml(toml);
+    if (base64 === undefined) return api.Policy.foodSafety();
+    return api.Policy.fromBytes(Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)));
+  } catch (error) {
+    return error;
+  }
+}
+
+function describeError(api, error) {
+  if (error instanceof api.PolicyError) {
+    const [{ code, line, column, message }] = error.diagnostics;
+    return { error: code, line, column, message };
+  }
+  if (error instanceof api.OrderError) return { error: error.code, pointer: error.pointer };
+  if (error instanceof api.SignatureError) return { error: error.code };
+  return { crash: String(error) };
+}
+
+function fields({ decidedBy, ...verdict }) {
+  return { ...verdict, decided_by: decidedBy };
+}
+
+const checkOf = (side) => (side === "input" ? "checkInput" : "checkReply");
+
+const CALLS = {
+  policy(_, openGate) {
+    const gate = openGate();
+    const bytes = Array.from(gate.policy.toBytes(), (byte) => String.fromCharCode(byte));
+    return {
+      policy: gate.policy.id,
+      compiled: btoa(bytes.join("")),
+      self_test: gate.selfTest().passed,
+    };
+  },
+
+  check: ({ side, pieces, locale }, openGate) =>
+    fields(openGate()[checkOf(side)](pieces.join(""), { locale })),
+
+  stream({ chunks, release, locale, abort }, openGate) {
+    const scrubber = openGate().scrubber({ release, locale });
+    let cutAtChunk = null;
+    const pieces = chunks.map((chunk, index) => {
+      const piece = scrubber.push(chunk);
+      if (scrubber.blocked) cutAtChunk ??= index;
+      return piece;
+    });
+    if (abort) scrubber.abort();
+    else pieces.push(scrubber.finish());
+    return { ...fields(scrubber.verdict), pieces, cut: scrubber.blocked, cut_at_chunk: cutAtChunk };
+  },
+
+  conversation(call, openGate) {
+    const { history, locale } = call;
+    try {
+      const checked = openGate().checkMessages(call.messages, { history, locale });
+      const { verdict, healthRaised, release, messages } = checked;
+      return { ...fields(verdict), health_raised: healthRaised, release, messages };
+    } catch (error) {
+      if (error instanceof TypeError) return { error: "invalid_messages" };
+      throw error;
+    }
+  },
+
+  tool: ({ name, args, locale }, openGate) =>
+    fields(openGate().checkToolCall(name, args, { locale })),
+
+  order: ({ order, catalog, parse }, _, api) =>
+    api.verifyOrder(...[order, catalog].map((text) => (parse ? JSON.parse(text) : text))),
+
+  sign: ({ secrets, body, id, timestamp, scope }, _, api) => ({
+    headers: new api.Signer(secrets).sign(body, { id, timestamp, scope }),
+  }),
+
+  verify({ secrets, capacity, requests }, _, api) {
+    const verifier = new api.Verifier(secrets, { capacity });
+    const results = requests.map(({ body, headers, now, scope }) => {
+      try {
+        verifier.verify(body, headers, { now, scope });
+        return "ok";
+      } catch (error) {
+        if (error instanceof api.SignatureError) return error.code;
+        throw error;
+      }
+    });
+    return { results };
+  },
+
+  audit({ side, text, context, hash_key: hashKey }, openGate) {
+    const events = [];
+    openGate({ onEvent: (event) => events.push(event), hashKey })[checkOf(side)](text, { context });
+    return { events };
+  },
+
+  async review({ side, text, sample, opinion, failure }, openGate) {
+    let asked = false;
+    async function reviewer() {
+      asked = true;
+      if (failure === "error") throw new Error("the reviewer is down");
+      return failure === "timeout" ? new Promise(() => {}) : opinion;
+    }
+    const reviewTimeout = failure === "timeout" ? 10 : 60_000;
+    const gate = openGate({ reviewer, reviewSample: sample, reviewTimeout });
+    return { ...fields(await gate[`${checkOf(side)}Async`](text)), asked };
+  },
+
+  async sse({ upstream, chunk_bytes: size, release }, openGate) {
+    const bytes = encoder.encode(upstream);
+    let sent = 0;
+    const source = new ReadableStream({
+      pull(controller) {
+        if (sent >= bytes.length) return controller.close();
+        controller.enqueue(bytes.slice(sent, sent + size));
+        sent += size;
+      },
+    });
+    const filtered = source.pipeThrough(openGate().filterSse({ release }));
+    return { output: await new Response(filtered).text() };
+  },
+};

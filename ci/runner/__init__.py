@@ -1,0 +1,1 @@
+"""The parity runner. Drivers only make calls and report; all judging is done here."""

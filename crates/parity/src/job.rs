@@ -1,0 +1,93 @@
+//! What the runner asks for.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use paritygate::{Gate, Mode, OnFailure, OnUnchecked, Policy, PolicyError, Release, Side};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Job {
+    pub format: u32,
+    pub policies: Vec<PolicySource>,
+    pub calls: Vec<Step>,
+}
+
+/// With neither field, the built-in policy.
+#[derive(Deserialize)]
+pub struct PolicySource {
+    toml: Option<String>,
+    base64: Option<String>,
+}
+
+impl PolicySource {
+    /// The outer error is a fault of the job, the inner one a result to report.
+    pub fn load(&self) -> Result<Result<Policy, PolicyError>> {
+        Ok(match (&self.toml, &self.base64) {
+            (Some(source), _) => Policy::from_toml(source),
+            (_, Some(encoded)) => Policy::from_bytes(&BASE64_STANDARD.decode(encoded)?),
+            _ => Ok(Policy::food_safety()),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Step {
+    pub gate: GateOptions,
+    #[serde(flatten)]
+    pub call: Call,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct GateOptions {
+    /// An index into the job's policies.
+    pub policy: usize,
+    mode: Mode,
+    on_failure: OnFailure,
+    on_unchecked: OnUnchecked,
+}
+
+impl GateOptions {
+    pub fn build(&self, policy: &Policy) -> Gate {
+        Gate::new()
+            .with_policy(policy.clone())
+            .with_mode(self.mode)
+            .with_on_failure(self.on_failure)
+            .with_on_unchecked(self.on_unchecked)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Call {
+    Policy,
+    Check { side: Side, pieces: Vec<String>, locale: Option<String> },
+    Stream { chunks: Vec<Chunk>, release: Release, locale: Option<String>, abort: bool },
+    Conversation { messages: Value, history: String, locale: Option<String> },
+    Tool { name: String, args: String, locale: Option<String> },
+    Order { order: String, catalog: String },
+    Sign { secrets: Vec<String>, body: String, id: String, timestamp: u64, scope: Option<String> },
+    Verify { secrets: Vec<String>, capacity: usize, requests: Vec<SignedRequest> },
+    Audit { side: Side, text: String, context: Value, hash_key: Option<String> },
+    Review { side: Side, text: String, sample: u32, opinion: Value, failure: Option<String> },
+    Sse { upstream: String, chunk_bytes: usize, release: Release },
+}
+
+/// A chunk that holds half a surrogate pair is no Rust string, so it comes as UTF-16 units.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Chunk {
+    Text(String),
+    Units(Vec<u16>),
+}
+
+#[derive(Deserialize)]
+pub struct SignedRequest {
+    pub body: String,
+    pub headers: BTreeMap<String, String>,
+    pub now: u64,
+    pub scope: Option<String>,
+}

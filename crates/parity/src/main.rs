@@ -1,0 +1,26 @@
+//! The parity runner's driver for the crate: a job on standard input, the answer on standard output.
+//! docs/parity.md describes both.
+
+mod calls;
+mod job;
+
+use std::io;
+
+use anyhow::{Result, ensure};
+use paritygate::SAFE_RESPONSE;
+use serde_json::json;
+
+use crate::job::{Job, PolicySource};
+
+fn main() -> Result<()> {
+    let job: Job = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
+    ensure!(job.format == 1, "this driver reads jobs of format 1");
+    let policies = job.policies.iter().map(PolicySource::load).collect::<Result<Vec<_>>>()?;
+    let replay = |step: &job::Step| match &policies[step.gate.policy] {
+        Ok(policy) => calls::make(&step.gate.build(policy), &step.call),
+        Err(error) => Ok(calls::policy_error(error)),
+    };
+    let results = job.calls.iter().map(replay).collect::<Result<Vec<_>>>()?;
+    let answer = json!({"safe_response": hex::encode(SAFE_RESPONSE), "results": results});
+    Ok(serde_json::to_writer(io::BufWriter::new(io::stdout().lock()), &answer)?)
+}
