@@ -98,7 +98,7 @@ export class Gate {
   }
 
   /** How many audit events were lost because `onEvent` threw or rejected. */
-  get lostEvents(): number {
+  get eventsLost(): number {
     return this.#parts.auditor?.lost ?? 0;
   }
 

@@ -14,7 +14,7 @@ export interface RedisReplayStoreOptions {
   timeout?: number | undefined;
 }
 
-/** Lets many instances refuse each other's replays: `new Verifier(secrets, { store })`. */
+/** Lets many instances refuse each other's replays: `new Verifier(secrets, { replayStore })`. */
 export class RedisReplayStore implements ReplayStore {
   readonly #client: RedisClient;
   readonly #prefix: string;

@@ -47,7 +47,7 @@ export interface VerifierOptions {
   /** How many fresh calls to remember in memory. When it is full, calls are refused. */
   capacity?: number | undefined;
   /** Takes the place of that memory, and needs `verifyAsync`. */
-  store?: ReplayStore | undefined;
+  replayStore?: ReplayStore | undefined;
 }
 
 interface Authentic extends Verified {
@@ -83,7 +83,7 @@ function headerPairs(headers: HeadersLike): (readonly [string, string])[] {
 export class Signer {
   readonly #secrets: readonly string[];
 
-  /** Each `whsec_…` secret adds a signature, so that keys can be rotated. */
+  /** Each `whsec_` secret adds a signature, so that keys can be rotated. */
   constructor(secrets: readonly string[]) {
     this.#secrets = checkedSecrets(secrets);
   }
@@ -108,12 +108,12 @@ export class Verifier {
   /** Calls up to this timestamp may have been in a memory that was lost or disposed. */
   #forgottenUpTo = -1;
 
-  /** A call signed with any of the `whsec_…` secrets is accepted. */
+  /** A call signed with any of the `whsec_` secrets is accepted. */
   constructor(secrets: readonly string[], options: VerifierOptions = {}) {
-    const { capacity, store } = expectOptions(options, ["capacity", "store"]);
+    const { capacity, replayStore } = expectOptions(options, ["capacity", "replayStore"]);
     const settings = { secrets: checkedSecrets(secrets), capacity };
     if (capacity !== undefined) expectPositive("capacity", capacity);
-    this.#store = store;
+    this.#store = replayStore;
     this.#session = new Renewable(() => {
       this.#forgottenUpTo = this.#newestSeen;
       const session = anyGate.get().session();
@@ -125,7 +125,7 @@ export class Verifier {
   /** Throws a `SignatureError` unless the raw body is signed, fresh and not seen before. */
   verify(body: string | Binary, headers: HeadersLike, options: VerifyOptions = {}): Verified {
     if (this.#store)
-      throw new TypeError("a Verifier with a store must be used through verifyAsync");
+      throw new TypeError("a Verifier with a replayStore must be used through verifyAsync");
     const { id, timestamp } = this.#run("verifier.verify", body, headers, options);
     if (timestamp <= this.#forgottenUpTo) callCore("verifier.settle", { stored: null });
     this.#newestSeen = Math.max(this.#newestSeen, timestamp);

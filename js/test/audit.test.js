@@ -60,7 +60,7 @@ forEachBackend(({ Gate, backend }) => {
         [true, false],
       );
       await tick();
-      assert.equal(gate.lostEvents, 2);
+      assert.equal(gate.eventsLost, 2);
     }
   });
 });
@@ -69,7 +69,7 @@ it("writes JSON Lines after the check, and counts what overflows", async (t) => 
   const folder = mkdtempSync(join(tmpdir(), "paritygate-"));
   t.after(() => rmSync(folder, { recursive: true }));
   const stream = createWriteStream(join(folder, "audit.jsonl"));
-  const sink = new JsonLinesSink(stream, { capacity: 3, batchSize: 2 });
+  const sink = new JsonLinesSink(stream, { maxQueued: 3, batchSize: 2 });
   const gate = new Gate({ onEvent: sink });
   for (const n of [1, 2, 3, 4]) gate.checkInput("One latte", { context: { n: `${n}\n` } });
   assert.equal(stream.writableLength, 0);
@@ -84,7 +84,7 @@ it("writes JSON Lines after the check, and counts what overflows", async (t) => 
 it("reports a file that cannot be written, without being flushed", async () => {
   let sink;
   const error = await new Promise((onError) => {
-    sink = new JsonLinesSink(createWriteStream(tmpdir()), { onError, delay: 1 });
+    sink = new JsonLinesSink(createWriteStream(tmpdir()), { onError, interval: 1 });
     new Gate({ onEvent: sink }).checkInput("One latte");
   });
   assert.deepEqual([error instanceof Error, sink.lost], [true, 1]);

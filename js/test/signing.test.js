@@ -119,7 +119,7 @@ forEachBackend(({ Signer, Verifier, SignatureError }) => {
       .connect();
     t.after(() => client.destroy());
     const verifiers = [1, 2, 3].map(
-      () => new Verifier([secret], { store: new RedisReplayStore(client) }),
+      () => new Verifier([secret], { replayStore: new RedisReplayStore(client) }),
     );
     const headers = signer.sign(BODY);
 

@@ -1,5 +1,6 @@
 //! Turns what the engine found into a decision.
 
+use crate::compile::sort::sort_by_key;
 use crate::engine::{self, Finding, MAX_SCAN_BYTES, Report, Scanner};
 use crate::names::{Action, Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Side, Signal, Stage};
 use crate::policy::{Policy, SelfTest};
@@ -186,10 +187,12 @@ impl Gate {
         };
         let mut matches: Vec<Match> = findings.iter().filter_map(describe).collect();
         if matches.len() > Verdict::MAX_MATCHES {
-            matches.sort_by_key(|found| (found.action, found.category != Responses::EMERGENCY, found.start));
+            sort_by_key(&mut matches, |found| {
+                (found.action, found.category != Responses::EMERGENCY, found.start)
+            });
             matches.truncate(Verdict::MAX_MATCHES);
         }
-        matches.sort_by_key(|found| found.start);
+        sort_by_key(&mut matches, |found| found.start);
         matches
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compile::sort::sort_by;
 use crate::names::{Action, Decision, Reason, Signal, Stage, Unit};
 
 /// A place where a rule matched. It holds offsets, never the text.
@@ -193,7 +194,7 @@ impl Verdict {
         // One pass over the text serves all the offsets.
         let mut offsets: Vec<&mut usize> =
             self.matches.iter_mut().flat_map(|found| [&mut found.start, &mut found.end]).collect();
-        offsets.sort_unstable();
+        sort_by(&mut offsets, Ord::cmp);
         let (mut bytes, mut units) = (0, 0);
         for offset in offsets {
             let between = text.get(bytes..*offset).unwrap_or_default();

@@ -4,11 +4,11 @@ import type { AuditEvent } from "../events.js";
 
 export interface SinkOptions {
   /** How many events may wait. Further ones are lost. By default, 10,000. */
-  capacity?: number | undefined;
+  maxQueued?: number | undefined;
   /** The most events in one write. By default, 500. */
   batchSize?: number | undefined;
   /** Milliseconds for which an event waits for others to join its batch. By default, 200. */
-  delay?: number | undefined;
+  interval?: number | undefined;
   /** Milliseconds after which a write counts as failed. By default, 5000. */
   timeout?: number | undefined;
   /** Told why a batch was lost. */
@@ -16,13 +16,13 @@ export interface SinkOptions {
 }
 
 /** @internal */
-export const SINK_OPTIONS = ["capacity", "batchSize", "delay", "timeout", "onError"] as const;
+export const SINK_OPTIONS = ["maxQueued", "batchSize", "interval", "timeout", "onError"] as const;
 
 /** A sink that only enqueues while a check runs, and writes batches afterwards, in order. */
 export abstract class QueuedSink {
-  readonly #capacity: number;
+  readonly #maxQueued: number;
   readonly #batchSize: number;
-  readonly #delayMs: number;
+  readonly #intervalMs: number;
   readonly #timeoutMs: number;
   readonly #onError: SinkOptions["onError"];
   #waiting: AuditEvent[] = [];
@@ -33,15 +33,15 @@ export abstract class QueuedSink {
   #written = Promise.resolve();
 
   constructor({
-    capacity = 10_000,
+    maxQueued = 10_000,
     batchSize = 500,
-    delay = 200,
+    interval = 200,
     timeout = 5000,
     onError,
   }: SinkOptions) {
-    this.#capacity = expectPositive("capacity", capacity);
+    this.#maxQueued = expectPositive("maxQueued", maxQueued);
     this.#batchSize = expectPositive("batchSize", batchSize);
-    this.#delayMs = expectPositive("delay", delay);
+    this.#intervalMs = expectPositive("interval", interval);
     this.#timeoutMs = expectPositive("timeout", timeout);
     this.#onError = onError;
   }
@@ -52,13 +52,13 @@ export abstract class QueuedSink {
   }
 
   record(event: AuditEvent): void {
-    if (this.#pending >= this.#capacity) {
+    if (this.#pending >= this.#maxQueued) {
       this.#lost++;
       return;
     }
     this.#pending++;
     this.#waiting.push(event);
-    this.#timer ??= setTimeout(() => this.flush(), this.#delayMs);
+    this.#timer ??= setTimeout(() => this.flush(), this.#intervalMs);
   }
 
   /** Resolves once every event so far is written or counted as lost. It never rejects. */

@@ -26,7 +26,7 @@ new Gate({ onEvent: new JsonLinesSink(createWriteStream("")) });
 new Gate({
   onEvent: new OpenTelemetrySink({ tracer: trace.getTracer(""), meter: metrics.getMeter("") }),
 });
-new Verifier([], { store: new RedisReplayStore(createClient()) }).verify(
+new Verifier([], { replayStore: new RedisReplayStore(createClient()) }).verify(
   Buffer.from(""),
   new Headers(),
 );

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::sort::sort_by_key;
+
 /// More would be noise, and finding each one's line takes a pass over the source.
 const MAX_DIAGNOSTICS: usize = 50;
 
@@ -70,7 +72,7 @@ impl Problem {
 
 /// Errors first, each kind in the order of the source.
 pub fn locate(mut problems: Vec<Problem>, source: &str) -> Vec<Diagnostic> {
-    problems.sort_by_key(|problem| (!problem.is_error(), problem.offset));
+    sort_by_key(&mut problems, |problem| (!problem.is_error(), problem.offset));
     problems.dedup_by(|a, b| a.diagnostic.code == "too_large" && a.diagnostic == b.diagnostic);
     let place = |Problem { mut diagnostic, offset }| {
         if let Some(before) = offset.and_then(|offset| source.get(..offset)) {

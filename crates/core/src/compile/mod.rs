@@ -11,6 +11,7 @@ mod regex;
 mod rules;
 mod sets;
 mod settings;
+pub mod sort;
 mod term;
 mod vocabulary;
 

@@ -7,6 +7,7 @@ use regex_syntax::ast::{self, ErrorKind};
 use regex_syntax::hir::{self, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
 use super::diagnostic::Problem;
+use super::sort::sort_by;
 use crate::tables::{Instruction, Look, Regex};
 use crate::text::fold::fold;
 
@@ -50,7 +51,7 @@ fn parse(pattern: &str, is_folded: bool) -> Result<Hir, Problem> {
             remedy,
         ));
     }
-    let pattern = from_dialects(pattern);
+    let pattern = from_dialects(pattern)?;
     let invalid = |why: String| {
         Problem::error(
             "bad_regex",
@@ -80,19 +81,27 @@ fn parse(pattern: &str, is_folded: bool) -> Result<Hir, Problem> {
     translator.translate(&pattern, &parsed).map_err(|error| invalid(error.kind().to_string()))
 }
 
+/// Their tables would add 20 KB gzipped to the wasm. They are refused by name, because another
+/// crate in a build may switch the tables on, and a policy must load everywhere or nowhere.
+fn no_properties() -> Problem {
+    let remedy = r"use \w, \d or \s, [^\W\d_] for any letter, or a range such as [\u4E00-\u9FFF]";
+    Problem::error("unsupported_regex", r"Unicode properties such as \p{L} are not supported", remedy)
+}
+
 /// Rewrites the escapes that mean something else to `regex-syntax` than to JavaScript or Python.
-fn from_dialects(pattern: &str) -> String {
+fn from_dialects(pattern: &str) -> Result<String, Problem> {
     let mut rewritten = String::new();
     let mut chars = pattern.chars();
     while let Some(ch) = chars.next() {
         match (ch == '\\').then(|| chars.next()).flatten() {
             Some(literal @ ('<' | '>')) => rewritten.push(literal),
+            Some('p' | 'P') => return Err(no_properties()),
             Some('Z') => rewritten.push_str(r"\z"),
             Some(other) if !other.is_ascii() => rewritten.push(other),
             escaped => rewritten.extend([ch].into_iter().chain(escaped)),
         }
     }
-    rewritten
+    Ok(rewritten)
 }
 
 fn visible_fold(ch: char) -> impl Iterator<Item = char> {
@@ -164,7 +173,7 @@ impl Compiled {
                 .flat_map(|range| range.start()..=range.end())
                 .map(|ch| visible_fold(ch).collect())
                 .collect();
-            folds.sort_unstable();
+            sort_by(&mut folds, Ord::cmp);
             folds.dedup();
             if !folds.is_empty() && folds.iter().all(Vec::is_empty) {
                 return Ok((next, true));

@@ -32,7 +32,9 @@ impl Sets {
             sets.extend(set::RESERVED.map(|name| Set { name: name.into(), includes: Vec::new() }));
         }
         let by_name = (0..).zip(&sets).map(|(number, set)| (set.name.clone(), number));
-        let by_name = by_name.filter(|(name, _)| !name.is_empty()).collect();
+        let named = by_name.filter(|(name, _)| !name.is_empty());
+        let mut by_name = BTreeMap::new();
+        by_name.extend(named);
         let mut slots = Numbering::default();
         slots.values = std::mem::take(&mut base.slots);
         let terms = Terms::unpack(&base.vocabulary);

@@ -3,6 +3,7 @@
 use super::Compiler;
 use super::diagnostic::{Problem, nearest};
 use super::document::{Document, Text};
+use super::sort::sort_by;
 use super::term::MAX_TEXT_BYTES;
 use crate::tables::Responses;
 
@@ -20,7 +21,7 @@ impl Compiler {
             let tag = self.locale(language).unwrap_or_default();
             self.tables.languages.extend(tag.split('-').next().map(String::from));
         }
-        self.tables.languages.sort_unstable();
+        sort_by(&mut self.tables.languages, Ord::cmp);
         self.tables.languages.dedup();
 
         match &document.scorer {

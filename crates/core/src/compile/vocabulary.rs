@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::sort::sort_by;
 use crate::tables::{Membership, Vocabulary, set, word};
 use crate::text::spelling::{Fit, Pattern, Spellings};
 
@@ -69,7 +70,7 @@ impl Terms {
         let mut class_of = |mut members: Vec<Membership>| {
             // Being common has done its work by now, and would only multiply the classes.
             members.retain(|member| member.set != set::COMMON);
-            members.sort_unstable();
+            sort_by(&mut members, Ord::cmp);
             members.dedup();
             classes.number(&members)
         };

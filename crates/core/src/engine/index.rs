@@ -55,7 +55,7 @@ impl<T: Copy + Default> Lists<T> {
         Self { items, ends }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, list: u32) -> &[T] {
         match self.ends.get(list as usize..) {
             Some([start, end, ..]) => self.items.get(*start as usize..*end as usize).unwrap_or_default(),

@@ -142,8 +142,8 @@ fn check_responses(engine: &Engine, document: &Document) -> Vec<Problem> {
     let own: Vec<&Text> =
         document.response.iter().chain(document.responses.values().flat_map(BTreeMap::values)).collect();
     let responses = &engine.tables.responses.0;
-    let mut texts: BTreeSet<&str> =
-        responses.values().flat_map(BTreeMap::values).map(String::as_str).collect();
+    let mut texts = BTreeSet::new();
+    texts.extend(responses.values().flat_map(BTreeMap::values).map(String::as_str));
     texts.extend((!responses.contains_key(Responses::DEFAULT)).then_some(SAFE_RESPONSE));
     let check = |text: &str| {
         let findings = Scanner::scan(engine, Side::Reply, text).findings;

@@ -97,7 +97,7 @@ impl Lexicon {
         count - 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: Key) -> Option<(u32, &Node)> {
         let mask = self.buckets.len().wrapping_sub(1);
         let mut at = key.hash() as usize;
