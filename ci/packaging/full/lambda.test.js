@@ -6,12 +6,12 @@ import { it } from "node:test";
 import { startChatModel } from "../../../js/test/support/servers.js";
 import { addDrivers, assertParity } from "../support/battery.js";
 import { assertGuarded } from "../support/chat.js";
-import { blocks, files } from "../support/docs.js";
+import { blocks } from "../support/docs.js";
 import { Folder, projectWithTarball } from "../support/project.js";
 
 const PAGE = "docs/lambda.md";
 const [BUNDLE] = blocks(PAGE, "sh");
-const HANDLER = files(PAGE)["handler.js"];
+const [HANDLER] = blocks(PAGE, "js");
 const NATIVE_HANDLER = HANDLER.replace('"paritygate"', '"paritygate/native"');
 
 const project = await projectWithTarball();

@@ -7,10 +7,10 @@ import { it } from "node:test";
 import { startChatModel } from "../../../js/test/support/servers.js";
 import { addDrivers, assertParity, posting } from "../support/battery.js";
 import { assertGuarded, streamedText } from "../support/chat.js";
-import { files } from "../support/docs.js";
+import { blocks } from "../support/docs.js";
 import { projectWithTarball, TOOLS } from "../support/project.js";
 
-const { "next.config.js": NATIVE_SETTING, ...DOCUMENTED } = files("docs/nextjs.md");
+const [CHAT_ROUTE, ON_THE_EDGE, NATIVE_SETTING] = blocks("docs/nextjs.md", "js");
 const OTHER_RUNTIMES = /^(\.|@cloudflare|@deno|@oven|bun|deno|miniflare|workerd|wrangler)/;
 
 const project = await projectWithTarball();
@@ -21,7 +21,8 @@ cpSync(TOOLS, project.at("node_modules"), {
   filter: (path) => !OTHER_RUNTIMES.test(relative(TOOLS, path)),
 });
 project.write({
-  ...DOCUMENTED,
+  "app/api/chat/route.js": CHAT_ROUTE,
+  "app/api/edge-chat/route.js": CHAT_ROUTE + ON_THE_EDGE,
   "parity/native.js": readFileSync(project.at("parity/handler.js"), "utf8").replace(
     '"paritygate"',
     '"paritygate/native"',

@@ -6,7 +6,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { startChatModel } from "../../../js/test/support/servers.js";
 import { addDrivers, assertParity, posting } from "../support/battery.js";
 import { assertGuarded, streamedText } from "../support/chat.js";
-import { blocks, files } from "../support/docs.js";
+import { blocks } from "../support/docs.js";
 import { Folder, projectWithTarball, TOOLS } from "../support/project.js";
 
 const PAGE = "docs/edge.md";
@@ -47,7 +47,7 @@ async function deploy(t, source, bindings) {
 it("the worker in the docs guards both sides", async (t) => {
   const model = await startChatModel();
   t.after(model.stop);
-  const post = await deploy(t, files(PAGE)["worker.js"], { OPENAI_BASE_URL: model.url });
+  const post = await deploy(t, blocks(PAGE, "js")[0], { OPENAI_BASE_URL: model.url });
   await assertGuarded(async (content) => {
     const body = await post(JSON.stringify({ messages: [{ role: "user", content }] }));
     return streamedText(body, (event) => event.choices[0]?.delta.content);

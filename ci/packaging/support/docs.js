@@ -9,10 +9,3 @@ export function blocks(page, language) {
   assert.ok(found.length > 0, `${page} has no ${language} block`);
   return found.map((match) => match[1]);
 }
-
-/** The same blocks as files. Each names its file in a comment on its first line. */
-export function files(page, language = "js") {
-  return Object.fromEntries(
-    blocks(page, language).map((code) => [code.match(/^\/\/ (\S+)/)[1], code]),
-  );
-}
