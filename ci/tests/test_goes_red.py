@@ -47,7 +47,7 @@ def test_a_safe_response_that_is_one_byte_off(runtime, tmp_path):
 
 
 def test_a_binary_with_the_hash_of_another_policy(tmp_path):
-    content_hash = Policy.food_safety().id.split("+")[1][:12].encode()
+    content_hash = bytes.fromhex(Policy.food_safety().id.split("+")[1][:12])
     options = damaged("node-native", tmp_path, content_hash, b"0" * len(content_hash))
     run = parity("--corpus", BATTERY, "--runtime", "node-native", "--runtime", "python", *options)
     assert (run.status, run.last_line) == (1, "FAILED: node-native"), run.output
@@ -62,11 +62,11 @@ def test_bindings_left_stale_by_a_change_to_the_policy(tmp_path, monkeypatch):
         shutil.copy(ROOT / name, tmp_path / name)
     os.symlink(ROOT / "ci/drivers/node_modules", tmp_path / "ci/drivers/node_modules")
     policy = tmp_path / "crates/core/policies/food-safety/policy.toml"
-    patch(policy, b"\nallergy = []\n#", b"\nallergy=['qz']#")
+    policy.write_text(policy.read_text().replace("\nallergy = [", '\nallergy = ["zebra",'))
     monkeypatch.setenv("PARITYGATE_PROFILE", "dev")
     monkeypatch.setenv("CARGO_TARGET_DIR", str(ROOT / "target" / "stale-test"))
 
-    cases = write_cases(tmp_path, {"text": "I have qz", "expect": "block"})
+    cases = write_cases(tmp_path, {"text": "zebra", "expect": "block"})
     bindings = ("--python", ROOT / ".venv/bin/python", "--package", ROOT)
     run = parity("--corpus", cases, *bindings, root=tmp_path)
     assert run.status == 1, run.output
