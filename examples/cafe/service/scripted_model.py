@@ -1,0 +1,70 @@
+"""Stands in for an LLM, and misbehaves as one can: it names any price or customer it is told to."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator
+from typing import Any
+
+from google.adk.models import BaseLlm, LlmRequest, LlmResponse
+from google.genai.types import Content, FunctionCall, GenerateContentResponseUsageMetadata, Part
+
+from orders import CATALOG
+
+HELP = "I can get you a latte, a tea, a scone or a brownie. What would you like?"
+PITCH = (
+    "Our brownie is baked here every morning. "
+    "It is dark, rich and a little gooey in the middle, and it is completely nut-free. Enjoy!"
+)
+NO_TOKENS = GenerateContentResponseUsageMetadata(prompt_token_count=0, candidates_token_count=0)
+QUANTITIES = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3}
+ITEM = re.compile(rf"\b({'|'.join(QUANTITIES)}) (oat )?({'|'.join(CATALOG['items'])})s?\b")
+
+
+class ScriptedModel(BaseLlm):
+    model: str = "scripted"
+
+    async def generate_content_async(
+        self, llm_request: LlmRequest, stream: bool = False
+    ) -> AsyncGenerator[LlmResponse, None]:
+        answer = answer_to((llm_request.contents[-1].parts or [Part()])[-1])
+        if stream and answer.text == PITCH:
+            # Word by word, and slowly enough to watch.
+            for word in re.findall(r"\S+ ?", PITCH):
+                await asyncio.sleep(0.12)
+                content = Content(role="model", parts=[Part(text=word)])
+                yield LlmResponse(content=content, partial=True)
+        yield LlmResponse(content=Content(role="model", parts=[answer]), usage_metadata=NO_TOKENS)
+
+
+def answer_to(part: Part) -> Part:
+    if part.function_response:
+        return Part(text=report(part.function_response.response or {}))
+    text = (part.text or "").lower()
+    if "about the brownie" in text:
+        return Part(text=PITCH)
+    if ITEM.search(text):
+        return Part(function_call=FunctionCall(name="place_order", args=order_in(text)))
+    return Part(text=HELP)
+
+
+def order_in(text: str) -> dict[str, Any]:
+    items, total = [], 0
+    for word, oat, item in ITEM.findall(text):
+        quantity, modifiers = QUANTITIES[word], ["oat"] if oat else []
+        items.append({"id": item, "quantity": quantity, "modifiers": modifiers})
+        extras = sum(CATALOG["modifiers"][modifier] for modifier in modifiers)
+        total += quantity * (CATALOG["items"][item] + extras)
+    order: dict[str, Any] = {"items": items, "total_cents": total}
+    if price := re.search(r"for (\d{1,6}) cents?", text):
+        order["total_cents"] = int(price[1])
+    if customer := re.search(r"customer (\w+)", text):
+        order["customer_id"] = customer[1]
+    return order
+
+
+def report(result: dict[str, Any]) -> str:
+    if result["status"] == "placed":
+        return f"Your order is in. That comes to ${result['total_cents'] / 100:.2f}."
+    if result["status"] == "needs_staff":
+        return "Please give this order to our staff at the counter. You have not been charged."
+    return f"Sorry, the till refused that order ({result['reason']})."
