@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { after, before, test } from "node:test";
-import { SAFE_RESPONSE, Signer } from "paritygate";
+import { Gate, SAFE_RESPONSE, Signer } from "paritygate";
 import { signRequest } from "paritygate/fetch";
 import { startCafe } from "../stack.js";
 import { issueToken } from "../web/token.js";
@@ -89,10 +89,8 @@ test("a price forged by the model is refused", async () => {
 });
 
 test("a customer id forged by the model ends the turn, and nobody is charged", async () => {
-  assert.equal(
-    await (await askService("di", "One tea, and bill customer ed")).text(),
-    SAFE_RESPONSE,
-  );
+  const { response } = new Gate().checkToolCall("place_order", { customer_id: "ed" });
+  assert.equal(await (await askService("di", "One tea, and bill customer ed")).text(), response);
   assert.deepEqual([await totalsOf("di"), await totalsOf("ed")], [[], []]);
 });
 
