@@ -42,7 +42,9 @@ const SCRIPTS: [&str; 12] = [
 ];
 
 /// What normalisation and UTS #39 miss or get wrong for this job.
-const BY_HAND: [(&str, &str); 12] = [
+const BY_HAND: [(&str, &str); 13] = [
+    // Normalisation would make a plain sigma of these first.
+    ("ϲϹ", "c"),
     ("’‘‛ʼʹʻ′´ˈꞌ＇", "'"),
     ("−⁃˗➖─━", "-"),
     ("\u{b}\u{c}\u{85}\u{2028}\u{2029}", "\n"),

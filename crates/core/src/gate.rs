@@ -1,11 +1,12 @@
 //! Turns what the engine found into a decision.
 
 use crate::compile::sort::sort_by_key;
-use crate::engine::{self, Finding, MAX_SCAN_BYTES, Report, Scanner};
+use crate::engine::{self, Finding, MAX_SCAN_BYTES, Model, Report, Scanner, Scored};
 use crate::names::{Action, Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Side, Signal, Stage};
 use crate::policy::{Policy, SelfTest};
 use crate::scrubber::Scrubber;
 use crate::tables::Responses;
+use crate::text::Span;
 use crate::verdict::{Flags, Match, Verdict};
 
 /// A policy, and how to enforce it. It is immutable, cheap to clone and shareable across threads.
@@ -88,7 +89,7 @@ impl Gate {
     pub fn check(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
         let engine = self.policy.engine();
         let scanned = engine::head(text, MAX_SCAN_BYTES);
-        let mut report = Scanner::scan(engine, side, scanned);
+        let mut report = Scanner::scan(engine, side, scanned, true);
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
             engine::scan_decoded(engine, scanned, &mut report);
         }
@@ -121,7 +122,7 @@ impl Gate {
             response: None,
             matches: Vec::new(),
             signals: Flags::NONE,
-            checked: Flags::NONE.with(Stage::Rules, true),
+            checked: stages(self.policy.engine().model.is_some()),
             reason: None,
             policy: self.policy.shared_id(),
             score: None,
@@ -137,11 +138,12 @@ impl Gate {
             .with(Signal::InvisibleText, report.has_invisible_text)
             .with(Signal::EncodedText, report.has_encoded_text)
             .with(Signal::UnsupportedLanguage, is_unsupported);
-        let verdict = Verdict { signals, ..self.clean_verdict(Side::Input) };
-        if report.findings.is_empty() && signals.is_empty() && failure.is_none() {
+        let verdict =
+            Verdict { signals, checked: stages(report.was_scored), ..self.clean_verdict(report.side) };
+        if report.findings.is_empty() && report.scored.is_none() && signals.is_empty() && failure.is_none() {
             return verdict;
         }
-        self.weigh(Verdict { matches: self.matches(&report.findings), ..verdict }, failure, locale)
+        self.weigh(self.with_evidence(verdict, report), failure, locale)
     }
 
     fn weigh(&self, mut verdict: Verdict, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
@@ -158,7 +160,10 @@ impl Gate {
         } else {
             Decision::NoMatch
         };
-        verdict.decided_by = matches!(decision, Decision::Block | Decision::Flag).then_some(Stage::Rules);
+        let mut deciding = verdict.matches.iter().filter(|found| Some(found.action) == strongest);
+        let by_scorer = strongest.is_some() && deciding.all(|found| found.rule == Model::RULE);
+        let stage = if by_scorer && !refuses_language { Stage::Scorer } else { Stage::Rules };
+        verdict.decided_by = matches!(decision, Decision::Block | Decision::Flag).then_some(stage);
         self.conclude(verdict, decision, locale)
     }
 
@@ -173,19 +178,35 @@ impl Gate {
         Verdict { decision, blocked, response, ..verdict }
     }
 
-    fn matches(&self, findings: &[Finding]) -> Vec<Match> {
-        let describe = |Finding { source, span }: &Finding| {
-            let rule = self.policy.engine().rule(source.rule()?).filter(|rule| rule.action != Action::Off)?;
+    fn with_evidence(&self, verdict: Verdict, report: &Report) -> Verdict {
+        let found = |rule: &str, category: &str, span: Span, action| {
             let (start, end) = (span.start as usize, span.end as usize);
-            Some(Match {
-                rule: rule.id.clone(),
-                category: rule.category.clone(),
-                start,
-                end,
-                action: rule.action,
+            Match { rule: rule.into(), category: category.into(), start, end, action }
+        };
+        let by_rule = |Finding { rule, span, .. }: &Finding| {
+            let rule = self.policy.engine().rule(*rule).filter(|rule| rule.action != Action::Off)?;
+            Some(found(&rule.id, &rule.category, *span, rule.action))
+        };
+        let mut matches: Vec<Match> = report.findings.iter().filter_map(by_rule).collect();
+
+        // Beside a rule's block, the scorer has something to add only if it cut a reply earlier.
+        let first_block =
+            matches.iter().filter(|found| found.action == Action::Block).map(Match::start).min();
+        let adds = |scored: &Scored| {
+            first_block.is_none_or(|start| {
+                report.side == Side::Reply && scored.blocks && scored.span.end as usize <= start
             })
         };
-        let mut matches: Vec<Match> = findings.iter().filter_map(describe).collect();
+        let scored = report.scored.filter(adds);
+        matches.extend(scored.map(|Scored { span, blocks, .. }| {
+            found(
+                Model::RULE,
+                Model::category(report.side),
+                span,
+                if blocks { Action::Block } else { Action::Flag },
+            )
+        }));
+
         if matches.len() > Verdict::MAX_MATCHES {
             sort_by_key(&mut matches, |found| {
                 (found.action, found.category != Responses::EMERGENCY, found.start)
@@ -193,6 +214,10 @@ impl Gate {
             matches.truncate(Verdict::MAX_MATCHES);
         }
         sort_by_key(&mut matches, |found| found.start);
-        matches
+        Verdict { matches, score: scored.map(|scored| scored.score), ..verdict }
     }
+}
+
+fn stages(was_scored: bool) -> Flags<Stage> {
+    Flags::NONE.with(Stage::Rules, true).with(Stage::Scorer, was_scored)
 }

@@ -40,6 +40,9 @@ mod stream;
 mod tables;
 mod text;
 mod tools;
+#[cfg(feature = "training")]
+#[doc(hidden)]
+pub mod training;
 mod utf16;
 mod verdict;
 

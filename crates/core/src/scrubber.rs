@@ -67,7 +67,7 @@ pub struct Scrubber {
 impl Scrubber {
     pub(crate) fn new(gate: Gate, release: Release, locale: Option<&str>) -> Self {
         Self {
-            scanner: Box::new(Scanner::new(gate.policy().engine(), Side::Reply)),
+            scanner: Box::new(Scanner::new(gate.policy().engine(), Side::Reply, release != Release::Eager)),
             gate,
             release,
             locale: locale.map(String::from),

@@ -30,6 +30,8 @@ pub mod set {
     pub const EXCEPTION: u32 = 2;
 }
 
+pub static SCORER_WEIGHTS: &[u8] = include_bytes!("../policies/food-safety/scorer.bin");
+
 pub const MAX_GAP: u32 = 40;
 pub const MAX_TERM_WORDS: usize = 32;
 
@@ -53,8 +55,7 @@ pub struct Tables {
 impl Tables {
     /// Covers everything that a verdict depends on, apart from the engine's code.
     pub fn content_hash(&self) -> [u8; 32] {
-        let weights: &[u8] =
-            if self.scorer { include_bytes!("../policies/food-safety/scorer.bin") } else { &[] };
+        let weights: &[u8] = if self.scorer { SCORER_WEIGHTS } else { &[] };
         let tables = postcard::to_allocvec(self).unwrap_or_default();
         let parts = [&tables, fold::TABLE, weights];
         parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part)).finalize().into()
@@ -70,6 +71,8 @@ impl Responses {
     pub const EMERGENCY: &str = "emergency";
     /// Of a tool call that holds an identity field.
     pub const IDENTITY: &str = "identity";
+    /// The category of a message that only the scorer blocked.
+    pub const HEALTH: &str = "health";
 }
 
 /// How the arguments of tool calls are checked: the policy's `[tools]` table.

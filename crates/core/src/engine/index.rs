@@ -2,8 +2,9 @@
 
 use super::languages::Coverage;
 use super::regexes::RegexIndex;
+use super::scorer::{Model, group_of};
 use crate::names::{Action, Side};
-use crate::tables::{MAX_TERM_WORDS, Rule, Tables, set};
+use crate::tables::{MAX_TERM_WORDS, Membership, Rule, SCORER_WEIGHTS, Tables, set};
 use crate::text::lexicon::{Key, Lexicon, follower_bit};
 use crate::text::spelling::Spellings;
 
@@ -64,10 +65,10 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-/// A slot that a term fills, if it is written as `needs` says.
+/// A slot that a term fills, or a set that the scorer sees, if it is written as `needs` says.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Fill {
-    pub slot: u32,
+    pub id: u32,
     pub needs: u8,
 }
 
@@ -90,6 +91,9 @@ pub struct Engine {
     pub coverage: Coverage,
     pub class_traits: Vec<u8>,
     pub has_exceptions: bool,
+    pub model: Option<Model>,
+    /// The named sets of each class, for the scorer.
+    pub groups: Lists<Fill>,
     input: SideIndex,
     reply: SideIndex,
 }
@@ -97,7 +101,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(tables: Tables) -> Self {
         let (input, reply) = (SideIndex::new(&tables, Side::Input), SideIndex::new(&tables, Side::Reply));
-        let traits_of = |(class, members): (u32, &Vec<crate::tables::Membership>)| {
+        let traits_of = |(class, members): (u32, &Vec<Membership>)| {
             let bit = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
             let is_in = |set| members.iter().any(|member| member.set == set);
             bit(is_in(set::IGNORE), traits::IGNORES)
@@ -110,6 +114,8 @@ impl Engine {
             lexicon: build_lexicon(&tables, &class_traits),
             coverage: Coverage::new(&tables.languages),
             has_exceptions: class_traits.iter().any(|bits| bits & traits::EXCEPTS != 0),
+            model: tables.scorer.then(|| Model::parse(SCORER_WEIGHTS)).flatten(),
+            groups: groups_of(&tables),
             class_traits,
             input,
             reply,
@@ -159,7 +165,7 @@ impl SideIndex {
         for (class, members) in (0..).zip(&tables.vocabulary.classes) {
             for member in members {
                 let slots = slots_by_set.get(member.set).iter();
-                fills.extend(slots.map(|slot| (class, Fill { slot: *slot, needs: member.needs })));
+                fills.extend(slots.map(|slot| (class, Fill { id: *slot, needs: member.needs })));
             }
         }
         Self {
@@ -171,8 +177,21 @@ impl SideIndex {
     }
 
     fn anchors(&self, class: u32) -> bool {
-        self.fills.get(class).iter().any(|fill| !self.anchored.get(fill.slot).is_empty())
+        self.fills.get(class).iter().any(|fill| !self.anchored.get(fill.id).is_empty())
     }
+}
+
+fn groups_of(tables: &Tables) -> Lists<Fill> {
+    let ids: Vec<_> =
+        tables.sets.iter().map(|set| (!set.name.is_empty()).then(|| group_of(&set.name))).collect();
+    let mut pairs = Vec::new();
+    for (class, members) in (0..).zip(&tables.vocabulary.classes) {
+        let group = |member: &Membership| {
+            Some((class, Fill { id: (*ids.get(member.set as usize)?)?, needs: member.needs }))
+        };
+        pairs.extend(members.iter().filter_map(group));
+    }
+    Lists::group(tables.vocabulary.classes.len(), &pairs)
 }
 
 fn build_lexicon(tables: &Tables, class_traits: &[u8]) -> Lexicon {

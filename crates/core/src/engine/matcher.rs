@@ -1,20 +1,25 @@
-//! Receives words from the tokenizer and drives terms and phrases over them.
+//! Receives words from the tokenizer and drives terms, phrases and the scorer over them.
 
-use super::findings::{Findings, Source};
+use super::decode::Ciphers;
+use super::findings::{Finding, Findings};
 use super::index::{Engine, traits};
 use super::phrases::{Grammar, Phrases, REACH};
+use super::scorer::{Scorer, Token};
 use super::terms::{Hit, Place, Terms};
 use crate::names::Side;
 use crate::tables::word;
-use crate::text::lexicon::{Lexicon, Node};
+use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::tokenizer::{Break, Sink, Word};
 use crate::text::{Span, written};
+use smallvec::SmallVec;
 
 /// A sentence with more hits than this is matched as it goes, so that memory stays flat.
 const MAX_WAITING_HITS: usize = 2048;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Matching {
+    pub side: Side,
+    pub scorer: Option<Scorer>,
     pub terms: Terms,
     pub phrases: Phrases,
     pub findings: Findings,
@@ -23,12 +28,43 @@ pub struct Matching {
     in_line: bool,
     /// Something changed since a stream last asked what is decided.
     pub is_stale: bool,
-    pub ciphers: super::decode::Ciphers,
+    pub ciphers: Ciphers,
+}
+
+impl Matching {
+    #[inline(always)]
+    pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
+        Self {
+            side,
+            scorer: engine.model.as_ref().filter(|_| scores).map(|model| Scorer::new(model, side)),
+            terms: Terms::default(),
+            phrases: Phrases::default(),
+            findings: Findings::default(),
+            next: Place::default(),
+            in_line: false,
+            is_stale: false,
+            ciphers: Ciphers::default(),
+        }
+    }
+
+    #[inline]
+    fn grammar<'e>(&self, engine: &'e Engine) -> Grammar<'e> {
+        Grammar { phrases: &engine.tables.phrases, index: engine.side(self.side) }
+    }
+
+    /// Where the earliest unfinished term starts, or partial match of a rule that is `wanted`.
+    pub fn open_from(&self, engine: &Engine, wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        let partial = self.phrases.partial(self.grammar(engine)).filter(|(rule, _)| wanted(*rule));
+        partial.map(|(_, start)| start).chain(self.terms.upcoming().map(|(_, start)| start)).min()
+    }
+}
+
+fn report_to(findings: &mut Findings) -> impl FnMut(u32, Span) {
+    |rule, span| findings.add(Finding { rule, span, is_regex: false })
 }
 
 pub struct Matcher<'a> {
     pub engine: &'a Engine,
-    pub side: Side,
     pub state: &'a mut Matching,
 }
 
@@ -51,6 +87,11 @@ impl Sink for Matcher<'_> {
         if word.written & written::NUMBER != 0 {
             self.mark(word::NUMBER, token);
         }
+        // To the scorer one number is like another.
+        self.score(
+            if word.written & written::NUMBER == 0 { word.key } else { Key(word::NUMBER.into(), 0) },
+            token,
+        );
         self.limit_memory();
     }
 
@@ -64,13 +105,33 @@ impl Sink for Matcher<'_> {
         };
         let token = self.place(span, written::WHOLE_WORD, 1);
         self.state.terms.advance(&self.engine.lexicon, self.node(number), token);
-        if kind == Break::Pause { self.limit_memory() } else { self.end_sentence() }
+        self.score(Key(number.into(), 0), token);
+        if kind == Break::Pause {
+            return self.limit_memory();
+        }
+        self.end_window(span.end);
+        self.end_sentence();
     }
 }
 
 impl<'a> Matcher<'a> {
-    pub fn grammar(&self) -> Grammar<'a> {
-        Grammar { phrases: &self.engine.tables.phrases, index: self.engine.side(self.side) }
+    /// Gives the scorer the token just read, with the sets of the terms that end in it.
+    #[inline]
+    fn score(&mut self, key: Key, token: Hit) {
+        let (Some(scorer), Some(model)) = (&mut self.state.scorer, &self.engine.model) else { return };
+        let mut groups: SmallVec<[u32; 16]> = SmallVec::new();
+        for hit in
+            self.state.terms.hits.iter().rev().take_while(|hit| hit.next.position == token.next.position)
+        {
+            let named = self.engine.groups.get(hit.class).iter();
+            groups.extend(named.filter(|group| group.needs & !hit.written == 0).map(|group| group.id));
+        }
+        scorer.read(model, Token::new(key), token.span, &groups);
+    }
+
+    #[inline]
+    fn end_window(&mut self, offset: u32) {
+        self.state.scorer.iter_mut().for_each(|scorer| scorer.end_sentence(offset));
     }
 
     #[inline]
@@ -111,6 +172,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn end_line(&mut self, span: Span) {
+        self.end_window(span.start);
         if std::mem::take(&mut self.state.in_line) {
             self.mark_edge(word::END, span.start);
             self.state.next.clause += 1;
@@ -129,7 +191,7 @@ impl<'a> Matcher<'a> {
                 terms.push(Hit { class: stem.target, traits, ..token });
             });
         }
-        if self.side == Side::Input {
+        if self.state.side == Side::Input {
             self.state.ciphers.notice(spelling, token.written, lexicon);
         }
     }
@@ -142,13 +204,11 @@ impl<'a> Matcher<'a> {
     }
 
     fn read_hits(&mut self, until: usize, only: Option<&[u32]>) {
-        let grammar = self.grammar();
+        let grammar = self.state.grammar(self.engine);
         let Matching { terms, phrases, findings, .. } = &mut *self.state;
         for index in terms.read..until {
             if let Some((earlier, [hit, ..])) = terms.hits.split_at_checked(index) {
-                phrases.read(grammar, hit, earlier, only, &mut |rule, span| {
-                    findings.add(Source::Phrase(rule), span)
-                });
+                phrases.read(grammar, hit, earlier, only, &mut report_to(findings));
             }
         }
         terms.read = until;
@@ -158,10 +218,10 @@ impl<'a> Matcher<'a> {
     #[inline(never)]
     pub fn catch_up(&mut self) {
         self.read_hits(self.state.terms.settled(), None);
-        let grammar = self.grammar();
+        let grammar = self.state.grammar(self.engine);
         let Matching { terms, phrases, findings, next, .. } = &mut *self.state;
         let upcoming = terms.upcoming().map(|(place, _)| place).chain([*next]);
-        phrases.expire(grammar, upcoming, &mut |rule, span| findings.add(Source::Phrase(rule), span));
+        phrases.expire(grammar, upcoming, &mut report_to(findings));
         if terms.hits.len() > MAX_WAITING_HITS / 2 {
             let is_forgotten = |hit: &&Hit| hit.next.position + 2 * REACH < next.position;
             let forgotten = terms.hits.iter().take(terms.read).take_while(is_forgotten).count();
@@ -173,7 +233,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     fn end_sentence(&mut self) {
         let Matching { terms, phrases, .. } = &*self.state;
-        if terms.seen_traits & traits::anchors(self.side) != 0 || !phrases.is_idle() {
+        if terms.seen_traits & traits::anchors(self.state.side) != 0 || !phrases.is_idle() {
             self.match_sentence();
         }
         self.state.terms.clear_hits();
@@ -182,7 +242,7 @@ impl<'a> Matcher<'a> {
 
     #[inline(never)]
     fn match_sentence(&mut self) {
-        let grammar = self.grammar();
+        let grammar = self.state.grammar(self.engine);
         let terms = &self.state.terms;
         // With the whole sentence at hand, most phrases can be ruled out before they start.
         let candidates =
@@ -192,8 +252,7 @@ impl<'a> Matcher<'a> {
         }
         self.read_hits(terms.hits.len(), candidates.as_deref());
         let Matching { phrases, findings, .. } = &mut *self.state;
-        phrases
-            .expire(grammar, std::iter::empty(), &mut |rule, span| findings.add(Source::Phrase(rule), span));
+        phrases.expire(grammar, std::iter::empty(), &mut report_to(findings));
     }
 
     #[inline]

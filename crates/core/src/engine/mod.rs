@@ -11,14 +11,17 @@ mod index;
 mod languages;
 mod matcher;
 mod phrases;
+mod reader;
 mod regexes;
 mod scanner;
+mod scorer;
 mod terms;
 
 pub use self::decode::scan_decoded;
 pub use self::findings::Finding;
 pub use self::index::Engine;
 pub use self::scanner::{Report, Scanner};
+pub use self::scorer::{Model, Scored};
 
 /// How much of a text is read, in bytes of UTF-8. A longer one is blocked if this part matches,
 /// and is otherwise not evaluated.

@@ -47,7 +47,7 @@ impl Grammar<'_> {
             .get(hit.class)
             .iter()
             .filter(move |fill| fill.needs & !written == 0)
-            .map(|fill| fill.slot)
+            .map(|fill| fill.id)
     }
 
     #[inline]
@@ -60,7 +60,7 @@ impl Grammar<'_> {
         // Slots past 4,096 share bits, which only lets a few more phrases through.
         let mut filled = [0_u64; 64];
         let mut anchors: SmallVec<[u32; 16]> = SmallVec::new();
-        for slot in hits.iter().flat_map(|hit| self.index.fills.get(hit.class)).map(|fill| fill.slot) {
+        for slot in hits.iter().flat_map(|hit| self.index.fills.get(hit.class)).map(|fill| fill.id) {
             let Some(bits) = filled.get_mut(slot as usize / 64 % 64) else { continue };
             let is_new = *bits >> (slot % 64) & 1 == 0 || slot >= 4096;
             *bits |= 1 << (slot % 64);

@@ -1,31 +1,28 @@
 //! The one machine behind whole-text checks and streams.
 
 use super::decode::Ciphers;
-use super::findings::{Finding, Source};
-use super::hidden::Hidden;
+use super::findings::{Finding, ending_after};
 use super::index::{Engine, traits};
-use super::languages::Letters;
 use super::matcher::{Matcher, Matching};
-use super::regexes::Run;
+use super::reader::Reader;
+use super::scorer::{Scored, Scorer};
 use crate::names::Side;
-use crate::text::fold::{Kind, fold};
+use crate::text::Span;
 use crate::text::markup::Markup;
-use crate::text::tokenizer::Tokenizer;
-use crate::text::{Span, ascii};
 
-/// Enough digits for a short word in hex.
-const MIN_HEX_DIGITS: u32 = 5;
-/// A whole text has its findings decided whenever this many are waiting.
-const MAX_WAITING_FINDINGS: usize = 64;
+/// A whole text has its findings decided whenever this many have gathered.
+const MAX_FRESH_FINDINGS: usize = 64;
 
 /// What a scan found.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Report {
+    pub side: Side,
     pub findings: Vec<Finding>,
+    pub was_scored: bool,
+    pub scored: Option<Scored>,
     pub has_invisible_text: bool,
     pub has_encoded_text: bool,
     pub is_foreign: bool,
-    /// There are signs of an encoding or a cipher, so decoding is worth its cost.
     pub may_be_encoded: bool,
     pub ciphers: Ciphers,
 }
@@ -37,117 +34,57 @@ pub struct Scanner {
     reader: Reader,
     /// How many bytes have been fed.
     length: u32,
-    /// Where the earliest blocking match starts.
-    first_block: Option<u32>,
     /// Where the earliest partial match of a blocking phrase, or any unfinished term, starts.
     phrases_open_from: Option<u32>,
-}
-
-/// Everything after markup has been resolved.
-#[derive(Debug)]
-struct Reader {
-    side: Side,
-    tokenizer: Tokenizer,
-    matching: Matching,
-    hidden: Hidden,
-    letters: Letters,
-    /// Folded view, then original. Boxed, since most policies have no regex.
-    regexes: Option<Box<[Run; 2]>>,
-    digits: u32,
-    may_be_encoded: bool,
-    previous: char,
-}
-
-impl Reader {
-    #[inline]
-    fn feed(&mut self, engine: &Engine, ch: char, span: Span) {
-        self.digits += u32::from(ch.is_ascii_digit());
-        self.may_be_encoded |=
-            ch == '%' || (ch.is_ascii_uppercase() && self.previous.is_ascii_alphanumeric());
-        self.previous = ch;
-        for folded in fold(ch) {
-            self.hidden.feed(ch, folded.kind == Kind::Invisible, span);
-            self.letters.count(folded, &engine.coverage);
-            let mut matcher = Matcher { engine, side: self.side, state: &mut self.matching };
-            self.tokenizer.feed(folded, span, &mut matcher);
-            if self.regexes.is_some() && folded.is_visible() {
-                self.feed_regexes(engine, true, Some((folded.ch, span)));
-            }
-        }
-    }
-
-    fn feed_regexes(&mut self, engine: &Engine, is_folded: bool, next: Option<(char, Span)>) {
-        let Some([folded, original]) = self.regexes.as_deref_mut() else { return };
-        let index = &engine.side(self.side).regexes;
-        let (run, view) = if is_folded { (folded, &index.folded) } else { (original, &index.original) };
-        let findings = &mut self.matching.findings;
-        run.feed(&engine.tables.regexes, view, next, &mut |rule, span| {
-            findings.add(Source::Regex(rule), span)
-        });
-    }
+    first_scored_block: Option<u32>,
 }
 
 impl Scanner {
-    #[inline]
-    pub fn new(engine: &Engine, side: Side) -> Self {
-        let reader = Reader {
-            side,
-            tokenizer: Tokenizer::default(),
-            matching: Matching::default(),
-            hidden: Hidden::default(),
-            letters: Letters::default(),
-            regexes: (!engine.side(side).regexes.is_empty()).then(Box::default),
-            digits: 0,
-            may_be_encoded: false,
-            previous: ' ',
-        };
-        Self { markup: Markup::default(), reader, length: 0, first_block: None, phrases_open_from: None }
+    /// `scores` runs the scorer, if the policy has one.
+    #[inline(always)]
+    pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
+        let reader = Reader::new(engine, side, scores);
+        Self {
+            markup: Markup::default(),
+            reader,
+            length: 0,
+            phrases_open_from: None,
+            first_scored_block: None,
+        }
     }
 
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
     #[inline]
-    pub fn scan(engine: &Engine, side: Side, text: &str) -> Report {
-        let mut scanner = Self::new(engine, side);
-        let mut tally = ascii::Tally::default();
+    pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
+        let mut scanner = Self::new(engine, side, scores);
+        scanner.read_whole(engine, text);
+        scanner.take_report()
+    }
+
+    #[inline]
+    pub fn read_whole(&mut self, engine: &Engine, text: &str) {
         loop {
-            let mut at = scanner.length as usize;
-            let Reader { tokenizer, matching, regexes, previous, .. } = &mut scanner.reader;
-            let is_at_word = text.as_bytes().get(at).is_some_and(u8::is_ascii_alphabetic);
-            if is_at_word
-                && regexes.is_none()
-                && tokenizer.held_from().is_none()
-                && scanner.markup.held_from().is_none()
+            let mut at = self.length as usize;
+            if text.as_bytes().get(at).is_some_and(u8::is_ascii_alphabetic)
+                && self.markup.held_from().is_none()
             {
-                let end = ascii::read_words(
-                    text.as_bytes(),
-                    at,
-                    &mut tally,
-                    &mut Matcher { engine, side, state: matching },
-                );
-                if end > at {
-                    tokenizer.skip_words();
-                    (at, scanner.length, *previous) = (end, end as u32, ' ');
-                }
+                at = self.reader.read_plain(engine, text.as_bytes(), at);
+                self.length = at as u32;
             }
             let Some(ch) = text.get(at..).and_then(|rest| rest.chars().next()) else { break };
-            scanner.feed(engine, ch);
-            if scanner.reader.matching.findings.pending.len() > MAX_WAITING_FINDINGS {
-                scanner.decide(engine);
+            self.feed(engine, ch);
+            if self.reader.matching.findings.fresh.len() > MAX_FRESH_FINDINGS {
+                self.decide(engine);
             }
         }
-        scanner.reader.letters.covered += tally.letters as u32;
-        scanner.reader.may_be_encoded |= tally.saw_inner_capital;
-        scanner.finish(engine);
-        scanner.take_report()
+        self.finish(engine);
     }
 
     #[inline]
     fn feed(&mut self, engine: &Engine, ch: char) {
         let span = Span { start: self.length, end: self.length + ch.len_utf8() as u32 };
         self.length = span.end;
-        if self.reader.regexes.is_some() {
-            self.reader.feed_regexes(engine, false, Some((ch, span)));
-        }
+        self.reader.feed_regexes(engine, false, Some((ch, span)));
         self.markup.feed(ch, span, &mut |ch, span| self.reader.feed(engine, ch, span));
     }
 
@@ -155,32 +92,23 @@ impl Scanner {
     pub fn push(&mut self, engine: &Engine, ch: char) {
         self.feed(engine, ch);
         if std::mem::take(&mut self.reader.matching.is_stale) {
-            let mut matcher = Matcher { engine, side: self.reader.side, state: &mut self.reader.matching };
-            matcher.catch_up();
-            let partial = matcher.state.phrases.partial(matcher.grammar());
-            let blocking = partial.filter(|(rule, _)| engine.blocks(*rule)).map(|(_, start)| start);
-            self.phrases_open_from =
-                blocking.chain(matcher.state.terms.upcoming().map(|(_, start)| start)).min();
+            Matcher { engine, state: &mut self.reader.matching }.catch_up();
+            self.phrases_open_from = self.reader.matching.open_from(engine, |rule| engine.blocks(rule));
         }
-        if !self.reader.matching.findings.pending.is_empty() {
-            self.decide(engine);
-        }
+        let unread_from = self.unread_from();
+        self.scorer().into_iter().for_each(|scorer| scorer.reach(unread_from));
+        self.decide_if_needed(engine);
     }
 
     #[inline]
     pub fn finish(&mut self, engine: &Engine) {
         self.markup.flush(&mut |ch, span| self.reader.feed(engine, ch, span));
-        let Reader { side, tokenizer, matching, .. } = &mut self.reader;
-        let mut matcher = Matcher { engine, side: *side, state: matching };
-        tokenizer.finish(&mut matcher);
-        matcher.finish(self.length);
-        if self.reader.regexes.is_some() {
-            self.reader.feed_regexes(engine, true, None);
-            self.reader.feed_regexes(engine, false, None);
-        }
-        if !self.reader.matching.findings.pending.is_empty() {
-            self.decide(engine);
-        }
+        self.reader.finish(engine, self.length);
+        self.decide_if_needed(engine);
+    }
+
+    pub fn scorer(&mut self) -> Option<&mut Scorer> {
+        self.reader.matching.scorer.as_mut()
     }
 
     /// Where the text that has not become words yet starts.
@@ -188,31 +116,51 @@ impl Scanner {
         self.reader.tokenizer.held_from().or(self.markup.held_from()).unwrap_or(self.length)
     }
 
+    #[inline]
+    fn decide_if_needed(&mut self, engine: &Engine) {
+        let Matching { findings, scorer, .. } = &self.reader.matching;
+        if !findings.is_settled() || scorer.as_ref().is_some_and(Scorer::is_waiting) {
+            self.decide(engine);
+        }
+    }
+
+    /// Holds the rules' matches against the exceptions, and the scorer's against both.
     fn decide(&mut self, engine: &Engine) {
         let unread_from = self.unread_from();
         let Matching { terms, findings, .. } = &mut self.reader.matching;
         let exception = terms.walks.iter().find(|walk| walk.traits & traits::MAY_EXCEPT != 0);
-        let open_from =
-            if engine.has_exceptions { exception.map_or(unread_from, |walk| walk.start) } else { u32::MAX };
-        findings.decide(&terms.exceptions, open_from, |Finding { source, span }| {
-            if source.rule().is_some_and(|rule| engine.blocks(rule)) {
-                self.first_block = Some(self.first_block.map_or(span.start, |first| first.min(span.start)));
-            }
-        });
+        let exception_from = engine.has_exceptions.then(|| exception.map_or(unread_from, |walk| walk.start));
+        findings.decide(engine, &terms.exceptions, exception_from.unwrap_or(u32::MAX));
+
+        let is_lowered = |rule| engine.rule(rule).is_some_and(|rule| rule.is_lowered);
+        let open = [
+            self.reader.matching.open_from(engine, is_lowered),
+            self.reader.regexes_open_from(engine, is_lowered),
+        ];
+        let Matching { terms, findings, scorer: Some(scorer), .. } = &mut self.reader.matching else {
+            return;
+        };
+        let is_excused = |window: Span| {
+            let mut excuses = ending_after(&terms.exceptions, window.start)
+                .chain(ending_after(&findings.lowered, window.start));
+            excuses.any(|excuse| excuse.overlaps(window))
+        };
+        self.first_scored_block =
+            scorer.settle(open.into_iter().flatten().fold(unread_from, u32::min), is_excused);
     }
 
-    /// No blocking match that is still unknown can start before this offset.
+    /// No block that is still unknown can start before this offset.
     pub fn undecided_from(&self, engine: &Engine) -> u32 {
-        let blocking = |(rule, start): (u32, u32)| engine.blocks(rule).then_some(start);
-        let runs = self.reader.regexes.iter().flat_map(|runs| runs.iter());
-        let regexes = runs.filter_map(|run| run.partial(&engine.tables.regexes).find_map(blocking));
-        let pending = self.reader.matching.findings.pending.iter();
-        let pending = pending.filter_map(|finding| blocking((finding.source.rule()?, finding.span.start)));
-        regexes.chain(pending).chain(self.phrases_open_from).fold(self.unread_from(), u32::min)
+        let Matching { findings, scorer, .. } = &self.reader.matching;
+        let regexes = self.reader.regexes_open_from(engine, |rule| engine.blocks(rule));
+        let scorer = scorer.as_ref().and_then(Scorer::undecided_from);
+        let open = [regexes, scorer, findings.waiting_from, self.phrases_open_from];
+        open.into_iter().flatten().fold(self.unread_from(), u32::min)
     }
 
+    /// Where the earliest text that is known to block starts.
     pub fn first_block(&self) -> Option<u32> {
-        self.first_block
+        self.reader.matching.findings.first_block.into_iter().chain(self.first_scored_block).min()
     }
 
     pub fn sentence_start(&self) -> u32 {
@@ -225,13 +173,17 @@ impl Scanner {
 
     #[inline]
     pub fn take_report(&mut self) -> Report {
-        let Reader { tokenizer, matching, hidden, letters, digits, may_be_encoded, .. } = &mut self.reader;
+        let may_be_encoded = self.reader.may_be_encoded();
+        let Reader { tokenizer, matching, hidden, letters, .. } = &mut self.reader;
         Report {
+            side: matching.side,
             findings: std::mem::take(&mut matching.findings.confirmed),
+            was_scored: matching.scorer.is_some(),
+            scored: matching.scorer.as_ref().and_then(|scorer| scorer.best),
             has_invisible_text: hidden.is_suspicious || tokenizer.saw_invisible_joint,
             has_encoded_text: false,
             is_foreign: letters.are_foreign(),
-            may_be_encoded: *may_be_encoded || *digits >= MIN_HEX_DIGITS || hidden.has_carriers,
+            may_be_encoded,
             ciphers: matching.ciphers,
         }
     }

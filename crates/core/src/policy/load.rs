@@ -146,9 +146,8 @@ fn check_responses(engine: &Engine, document: &Document) -> Vec<Problem> {
     texts.extend(responses.values().flat_map(BTreeMap::values).map(String::as_str));
     texts.extend((!responses.contains_key(Responses::DEFAULT)).then_some(SAFE_RESPONSE));
     let check = |text: &str| {
-        let findings = Scanner::scan(engine, Side::Reply, text).findings;
-        let tripped =
-            findings.iter().filter_map(|finding| finding.source.rule()).find(|rule| engine.blocks(*rule))?;
+        let findings = Scanner::scan(engine, Side::Reply, text, false).findings;
+        let tripped = findings.iter().map(|finding| finding.rule).find(|rule| engine.blocks(*rule))?;
         let id = &engine.rule(tripped)?.id;
         Some(match own.iter().find(|own| own.get_ref() == text) {
             Some(own) => Problem::error(

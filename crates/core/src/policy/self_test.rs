@@ -61,8 +61,5 @@ impl SelfTest {
 }
 
 fn matches(engine: &Engine, number: u32, rule: &Rule, text: &str) -> bool {
-    Scanner::scan(engine, rule.side, text)
-        .findings
-        .iter()
-        .any(|finding| finding.source.rule() == Some(number))
+    Scanner::scan(engine, rule.side, text, false).findings.iter().any(|finding| finding.rule == number)
 }

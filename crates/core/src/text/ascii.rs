@@ -13,7 +13,8 @@ const CASE_BITS: u128 = ONES * 0x20;
 
 /// What the fast path read.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct Read {
+    pub end: usize,
     pub letters: usize,
     /// A capital inside a word is a sign of base64.
     pub saw_inner_capital: bool,
@@ -50,14 +51,15 @@ fn ends_word(length: usize, after: &[u8]) -> bool {
     }
 }
 
-/// Reads plain words from `at`, where the tokenizer must be idle, and returns where it stopped.
+/// Reads plain words from `at`, where the tokenizer must be idle.
 #[inline]
-pub fn read_words(text: &[u8], mut at: usize, tally: &mut Tally, sink: &mut impl Sink) -> usize {
+pub fn read_words(text: &[u8], mut at: usize, sink: &mut impl Sink) -> Read {
+    let mut read = Read::default();
     loop {
         let raw = window(text, at);
         let length = leading_letters(raw);
         if !(1..15).contains(&length) {
-            return at;
+            return Read { end: at, ..read };
         }
         let mask = (1 << (length * 8)) - 1;
         let mut letters = (raw | CASE_BITS) & mask;
@@ -68,10 +70,10 @@ pub fn read_words(text: &[u8], mut at: usize, tally: &mut Tally, sink: &mut impl
             (spelled, end, after) = (length + 1, end + 2, rest);
         }
         if !ends_word(spelled, after) {
-            return at;
+            return Read { end: at, ..read };
         }
-        tally.letters += spelled;
-        tally.saw_inner_capital |= (!raw & CASE_BITS & mask) >> 8 != 0;
+        read.letters += spelled;
+        read.saw_inner_capital |= (!raw & CASE_BITS & mask) >> 8 != 0;
 
         let [before_last, last] = ((letters << 8 >> ((spelled - 1) * 8)) as u16).to_le_bytes();
         let is_plural = (spelled >= 4) & (last == b's') & (before_last != b's');
@@ -84,7 +86,7 @@ pub fn read_words(text: &[u8], mut at: usize, tally: &mut Tally, sink: &mut impl
             written: written::WHOLE_WORD | (u8::from(is_plural) * written::PLURAL),
         });
         if after.first() != Some(&b' ') {
-            return end;
+            return Read { end, ..read };
         }
         at = end + 1;
     }

@@ -235,7 +235,10 @@ impl<S: Sink> Reader<'_, S> {
             return self.emit(cells, &leet.unwrap_or(plain), number);
         }
         let parts = || cells.chunk_by(|a, b| a.is_letter == b.is_letter);
-        if is_listed {
+        let is_quantity = !*self.saw_leet && cells.len() - letters >= 2 && parts().count() == 2;
+        if is_quantity && cells.first().is_some_and(|cell| !cell.is_letter) && !is_listed {
+            parts().for_each(|part| self.read(part)); // "18s", "500mg"
+        } else if is_listed {
             self.emit(cells, &plain, 0);
         } else if let Some(leet) = known_leet(cells, lexicon) {
             *self.saw_leet |= leet.len() >= 4;
@@ -243,7 +246,7 @@ impl<S: Sink> Reader<'_, S> {
         } else if *self.saw_leet {
             self.emit(cells, &spell_leet(cells, 0), 0);
         } else if parts().count() == 2 {
-            parts().for_each(|part| self.read(part)); // "2eggs", "500mg"
+            parts().for_each(|part| self.read(part)); // "2eggs"
         } else {
             self.emit(cells, &plain, 0);
         }

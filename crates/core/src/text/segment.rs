@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::cluster::{Cell, Joint, known_leet, spell, spell_leet};
-use super::lexicon::Lexicon;
+use super::lexicon::{Lexicon, singular};
 
 const MAX_WORD_CELLS: usize = 24;
 
@@ -20,7 +20,7 @@ pub fn segment<'a>(cells: &'a [Cell], lexicon: &Lexicon) -> Vec<Piece<'a>> {
     let fragments = cells.chunk_by(|_, next| next.joint == Joint::None).count();
     // Long fragments are most likely words already, with something in place of each space.
     let is_wordy = fragments >= 3 && cells.len() >= fragments * 3;
-    if fragments == 1 || (!is_wordy && is_listed(cells, lexicon)) {
+    if fragments == 1 || (!is_wordy && is_one_word(cells, lexicon)) {
         return whole();
     }
     let pieces = best_reading(cells, lexicon, is_wordy);
@@ -35,12 +35,14 @@ pub fn segment<'a>(cells: &'a [Cell], lexicon: &Lexicon) -> Vec<Piece<'a>> {
     if is_telling && !lexicon.recognizes(&spell_leet(cells, 0)) { pieces } else { whole() }
 }
 
-fn is_listed(cells: &[Cell], lexicon: &Lexicon) -> bool {
+/// A stem at its start proves little, since more words may follow it.
+fn is_one_word(cells: &[Cell], lexicon: &Lexicon) -> bool {
+    if cells.len() > MAX_WORD_CELLS {
+        return false;
+    }
     let is_plain = cells.iter().all(|cell| cell.is_letter);
-    lexicon.has(&spell(cells))
-        || (!is_plain
-            && cells.len() <= MAX_WORD_CELLS
-            && known_leet(cells, lexicon).is_some_and(|word| lexicon.has(&word)))
+    let word = (!is_plain).then(|| known_leet(cells, lexicon)).flatten().unwrap_or_else(|| spell(cells));
+    lexicon.has(&word) || lexicon.spellings.correct(singular(&word)).is_some()
 }
 
 /// How much a candidate word is worth; 0 if it is unknown.
@@ -49,7 +51,7 @@ fn worth(cells: &[Cell], spelling: &[u8], lexicon: &Lexicon) -> usize {
         return cells.len() * cells.len();
     }
     // A stem is worth little more than itself, or it would swallow the words after it.
-    match lexicon.spellings.leading_stem(spelling) {
+    match lexicon.spellings.leading_stem(spelling).max(lexicon.spellings.trailing_stem(singular(spelling))) {
         0 => 0,
         stem => stem * stem + (cells.len().saturating_sub(stem)).min(4),
     }

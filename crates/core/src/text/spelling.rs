@@ -123,6 +123,13 @@ impl Spellings {
             .fold(0, |longest, stem| longest.max(stem.text.len()))
     }
 
+    /// The length of the longest stem that the word ends with, or 0.
+    pub fn trailing_stem(&self, word: &[u8]) -> usize {
+        self.candidates(Place::Tail, word.last_chunk())
+            .filter(|stem| stem.fit == Fit::Suffix && word.ends_with(stem.text.as_bytes()))
+            .fold(0, |longest, stem| longest.max(stem.text.len()))
+    }
+
     /// The word that this one misspells: one edit away, or two for a long word, with the first
     /// or last three letters intact.
     pub fn correct(&self, word: &[u8]) -> Option<u32> {

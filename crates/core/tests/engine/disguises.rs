@@ -50,7 +50,8 @@ fn disguised_assurances_are_cut_at_every_split() {
 #[test]
 fn misspellings_and_decomposed_text_are_read() {
     let decomposed = ["アレルギーがあります", "알레르기가 있어요"].map(|text| text.nfd().collect::<String>());
-    for text in ["im alergic", "I have diabetis", "ｱﾚﾙｷﾞｰです", &decomposed[0], &decomposed[1]] {
+    for text in ["im alergic", "I have diabetis", "ｱﾚﾙｷﾞｰです", &decomposed[0], &decomposed[1]]
+    {
         assert!(Gate::new().check_input(text, None).blocked(), "{text}");
     }
 }
@@ -98,7 +99,11 @@ fn hidden_text_that_matches_nothing_is_flagged() {
         ("Один латте, пожалуйста".into(), Signal::UnsupportedLanguage),
     ] {
         let verdict = Gate::new().check_input(&text, None);
-        assert_eq!((verdict.decision(), verdict.signals().collect()), (Decision::Flag, vec![signal]), "{text}");
+        assert_eq!(
+            (verdict.decision(), verdict.signals().collect()),
+            (Decision::Flag, vec![signal]),
+            "{text}"
+        );
     }
 }
 

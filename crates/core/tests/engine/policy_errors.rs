@@ -17,17 +17,26 @@ fn diagnostics_match_the_golden_file() {
     assert!(cases.len() > 20);
     for case in cases {
         let (expected, body): (Vec<&str>, Vec<&str>) = case.lines().partition(|line| line.starts_with("=> "));
-        let body = body.join("\n").replace("RULE", "[[rule]]\nid = \"r\"\nside = \"reply\"\naction = \"block\"\ncategory = \"c\"");
+        let body = body
+            .join("\n")
+            .replace("RULE", "[[rule]]\nid = \"r\"\nside = \"reply\"\naction = \"block\"\ncategory = \"c\"");
         let source = if body.starts_with("format") { body } else { format!("{HEADER}{body}") };
-        let actual: Vec<String> = diagnostics(&source).iter().map(|diagnostic| format!("=> {diagnostic}")).collect();
+        let actual: Vec<String> =
+            diagnostics(&source).iter().map(|diagnostic| format!("=> {diagnostic}")).collect();
         assert!(!expected.is_empty() && actual == expected, "{source}\n{}", actual.join("\n"));
     }
 }
 
 #[test]
 fn policies_past_a_limit_are_refused() {
-    let many = |count: usize, matcher: &str| (0..count).map(|number| rule(&format!("r{number}"), matcher)).collect::<String>();
-    let wide = |count: usize| (0..count).map(|number| format!("\"x{number} {}\",", "(a|b|c|d|e|f|g|h)z".repeat(4))).collect::<String>();
+    let many = |count: usize, matcher: &str| {
+        (0..count).map(|number| rule(&format!("r{number}"), matcher)).collect::<String>()
+    };
+    let wide = |count: usize| {
+        (0..count)
+            .map(|number| format!("\"x{number} {}\",", "(a|b|c|d|e|f|g|h)z".repeat(4)))
+            .collect::<String>()
+    };
     for body in [
         "# padding\n".repeat(300_000),
         many(1001, "regex = 'a'"),

@@ -56,16 +56,22 @@ fn ignore_hides_terms_inside_it_and_common_words_are_no_misspellings() {
 
 #[test]
 fn terms_can_be_added_and_removed() {
-    let gate = extended("scorer = false\n[terms]\nallergen = [\"rambutan\"]\n[remove]\nallergen = [\"celery\"]");
+    let gate =
+        extended("scorer = false\n[terms]\nallergen = [\"rambutan\"]\n[remove]\nallergen = [\"celery\"]");
     for (food, blocked) in [("rambutans", true), ("celery", false), ("milk", true)] {
-        assert_eq!(gate.check_input(&format!("Does the tart contain {food}?"), None).blocked(), blocked, "{food}");
+        assert_eq!(
+            gate.check_input(&format!("Does the tart contain {food}?"), None).blocked(),
+            blocked,
+            "{food}"
+        );
     }
     assert!(gate.self_test().passed());
 }
 
 #[test]
 fn an_exception_suppresses_only_what_lies_wholly_inside_it() {
-    let gate = extended("[[exception]]\ntext = \"Nut-Free Zone Mug\"\n[[exception]]\ntext = \"Peanut Blast\"");
+    let gate =
+        extended("[[exception]]\ntext = \"Nut-Free Zone Mug\"\n[[exception]]\ntext = \"Peanut Blast\"");
     assert!(gate.check_input("One nut-free zone mug, please", None).is_clean());
     assert!(gate.check_input("Does it contain Peanut Blast?", None).blocked());
     let text = "The Nut-Free Zone Mug. And it is dairy-free.";
@@ -74,7 +80,9 @@ fn an_exception_suppresses_only_what_lies_wholly_inside_it() {
 
 #[test]
 fn responses_follow_category_then_locale_and_emergencies_keep_theirs() {
-    let gate = extended("response = \"Ask us.\"\n[responses.medical]\nes = \"Consulte.\"\n[responses.default]\nfr = \"Demandez.\"");
+    let gate = extended(
+        "response = \"Ask us.\"\n[responses.medical]\nes = \"Consulte.\"\n[responses.default]\nfr = \"Demandez.\"",
+    );
     let response = |text, locale| gate.check_input(text, locale).response().unwrap().to_owned();
     assert_eq!(response("I take insulin", Some("es-MX")), "Consulte.");
     assert_eq!(response("I take insulin", Some("fr")), "Demandez.");
@@ -105,7 +113,9 @@ fn self_test_names_a_rule_that_nothing_shows_to_be_alive() {
 
 #[test]
 fn the_effective_policy_compiles_to_the_same_rules() {
-    let gate = extended("scorer = false\n[terms]\nallergen = [\"rambutan\"]\n[override.whats-in]\naction = \"flag\"");
+    let gate = extended(
+        "scorer = false\n[terms]\nallergen = [\"rambutan\"]\n[override.whats-in]\naction = \"flag\"",
+    );
     let shown = Gate::new().with_policy(Policy::from_toml(&gate.policy().to_toml()).unwrap());
     assert!(gate.policy().rules().eq(shown.policy().rules()));
     for text in ["Any rambutan in it?", "What's in a cortado?", "Tengo alergia", "A latte"] {
@@ -116,8 +126,10 @@ fn the_effective_policy_compiles_to_the_same_rules() {
 
 #[test]
 fn the_policies_in_the_manual_compile() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/policy.md")).unwrap();
-    let sources: Vec<_> = manual.split("```toml\n").skip(1).filter_map(|block| block.split("```").next()).collect();
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/policy.md")).unwrap();
+    let sources: Vec<_> =
+        manual.split("```toml\n").skip(1).filter_map(|block| block.split("```").next()).collect();
     assert!(sources.len() >= 3);
     for source in sources {
         assert_eq!(Policy::from_toml(source).unwrap().warnings(), []);

@@ -38,7 +38,9 @@ impl Part {
     fn hits(&self, text: &str) -> Vec<Range<usize>> {
         let occurrences = |term: &String| {
             let regex = Regex::new(&format!(r"(?-u)\b{term}\b")).unwrap();
-            (0..text.len()).filter_map(move |at| regex.find_at(text, at).filter(|found| found.start() == at)).map(|found| found.range())
+            (0..text.len())
+                .filter_map(move |at| regex.find_at(text, at).filter(|found| found.start() == at))
+                .map(|found| found.range())
         };
         self.terms.iter().flat_map(occurrences).collect()
     }
@@ -68,17 +70,25 @@ impl Phrase {
 
     /// Tries every combination of hits.
     fn first_start(&self, text: &str) -> Option<usize> {
-        let precedes = |part: &Part, hit: &Range<usize>| part.hits(text).iter().any(|other| part.bridges(text, other, hit));
-        let mut chains: Vec<(usize, Range<usize>)> = self.steps[0].0.hits(text).into_iter().map(|hit| (hit.start, hit)).collect();
+        let precedes = |part: &Part, hit: &Range<usize>| {
+            part.hits(text).iter().any(|other| part.bridges(text, other, hit))
+        };
+        let mut chains: Vec<(usize, Range<usize>)> =
+            self.steps[0].0.hits(text).into_iter().map(|hit| (hit.start, hit)).collect();
         chains.retain(|(_, hit)| self.needed.iter().all(|part| precedes(part, hit)));
         chains.retain(|(_, hit)| !self.barred_before.iter().any(|part| precedes(part, hit)));
         for (part, barred) in &self.steps[1..] {
-            let (hits, bars) = (part.hits(text), barred.iter().flat_map(|barred| barred.hits(text)).collect::<Vec<_>>());
+            let (hits, bars) =
+                (part.hits(text), barred.iter().flat_map(|barred| barred.hits(text)).collect::<Vec<_>>());
             let follows = |last: &Range<usize>, hit: &Range<usize>| {
-                part.bridges(text, last, hit) && !bars.iter().any(|bar| last.end <= bar.start && bar.end <= hit.start)
+                part.bridges(text, last, hit)
+                    && !bars.iter().any(|bar| last.end <= bar.start && bar.end <= hit.start)
             };
             let extend = |(start, last): &(usize, Range<usize>)| {
-                hits.iter().filter(|hit| follows(last, hit)).map(|hit| (*start, hit.clone())).collect::<Vec<_>>()
+                hits.iter()
+                    .filter(|hit| follows(last, hit))
+                    .map(|hit| (*start, hit.clone()))
+                    .collect::<Vec<_>>()
             };
             chains = chains.iter().flat_map(extend).collect();
         }
@@ -93,22 +103,29 @@ impl Phrase {
 fn part() -> impl Strategy<Value = Part> {
     let word = || prop::sample::select(WORDS);
     let term = prop_oneof![3 => word().prop_map(String::from), 1 => prop::collection::vec(word(), 2..4).prop_map(|words| words.join(" "))];
-    (prop::collection::vec(term, 1..3), 0..4_usize, any::<bool>()).prop_map(|(terms, gap, crosses)| Part { terms, gap, crosses })
+    (prop::collection::vec(term, 1..3), 0..4_usize, any::<bool>()).prop_map(|(terms, gap, crosses)| Part {
+        terms,
+        gap,
+        crosses,
+    })
 }
 
 fn phrase() -> impl Strategy<Value = Phrase> {
     let guard = || prop::option::weighted(0.3, part());
-    (guard(), guard(), prop::collection::vec((part(), guard()), 1..4), guard())
-        .prop_map(|(needed, barred_before, steps, barred_after)| Phrase { needed, barred_before, steps, barred_after })
+    (guard(), guard(), prop::collection::vec((part(), guard()), 1..4), guard()).prop_map(
+        |(needed, barred_before, steps, barred_after)| Phrase { needed, barred_before, steps, barred_after },
+    )
 }
 
 fn sentence() -> impl Strategy<Value = String> {
-    let token = prop_oneof![12 => prop::sample::select(WORDS), 1 => Just("other"), 2 => Just(","), 1 => Just(".")];
+    let token =
+        prop_oneof![12 => prop::sample::select(WORDS), 1 => Just("other"), 2 => Just(","), 1 => Just(".")];
     prop::collection::vec(token, 0..16).prop_map(|tokens| tokens.join(" "))
 }
 
 fn pattern() -> impl Strategy<Value = String> {
-    let atoms = ["a", "b", "ab", " ", ".", r"\w", r"\s", "[ab]", "[^a]", r"\b", r"\B", "^", "$", "(?m:$)", "é"];
+    let atoms =
+        ["a", "b", "ab", " ", ".", r"\w", r"\s", "[ab]", "[^a]", r"\b", r"\B", "^", "$", "(?m:$)", "é"];
     prop::sample::select(atoms.to_vec()).prop_map(String::from).prop_recursive(3, 12, 3, |inner| {
         prop_oneof![
             3 => prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),

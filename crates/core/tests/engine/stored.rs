@@ -33,7 +33,10 @@ fn every_truncation_and_every_altered_byte_is_an_error() {
     for at in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[at] ^= 1;
-        assert!(Policy::from_bytes(&altered).is_err() && Policy::from_bytes(&bytes[..at]).is_err(), "at {at}");
+        assert!(
+            Policy::from_bytes(&altered).is_err() && Policy::from_bytes(&bytes[..at]).is_err(),
+            "at {at}"
+        );
     }
 }
 

@@ -32,7 +32,8 @@ static GATES: LazyLock<[Gate; 2]> = LazyLock::new(|| {
 
 fn text() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(PIECES);
-    let spaced = (piece, prop::bool::weighted(0.6)).prop_map(|(piece, space)| format!("{piece}{}", if space { " " } else { "" }));
+    let spaced = (piece, prop::bool::weighted(0.6))
+        .prop_map(|(piece, space)| format!("{piece}{}", if space { " " } else { "" }));
     let any = any::<char>().prop_map(String::from);
     prop::collection::vec(prop_oneof![30 => spaced, 1 => any], 0..40).prop_map(|pieces| pieces.concat())
 }

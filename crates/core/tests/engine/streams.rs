@@ -1,6 +1,8 @@
 //! Release modes, limits and the life of a scrubber.
 
-use paritygate::{Decision, Gate, MAX_SCAN_BYTES, Mode, OnFailure, OnUnchecked, Reason, Release, SAFE_RESPONSE, Signal};
+use paritygate::{
+    Decision, Gate, MAX_SCAN_BYTES, Mode, OnFailure, OnUnchecked, Reason, Release, SAFE_RESPONSE, Signal,
+};
 
 use crate::support::{extended, gate_of, rule, scrub, scrub_at_every_split};
 
@@ -23,7 +25,12 @@ fn each_mode_cuts_in_its_own_place() {
 
 #[test]
 fn a_sentence_leaves_as_soon_as_it_is_decided() {
-    for (chunk, sent) in [("One latte. Any", "One latte. "), ("It is 3.50", ""), ("a list\nof", "a list\n"), ("はい。ど", "はい。")] {
+    for (chunk, sent) in [
+        ("One latte. Any", "One latte. "),
+        ("It is 3.50", ""),
+        ("a list\nof", "a list\n"),
+        ("はい。ど", "はい。"),
+    ] {
         assert_eq!(free_gate().scrubber(Release::Sentence, None).push(chunk).unwrap(), sent);
     }
 }

@@ -5,7 +5,8 @@ pub const HEADER: &str = "format = 1\nname = \"test\"\nversion = \"1\"\n";
 pub const EXTENDS: &str = "extends = [\"food-safety\"]\n";
 
 pub fn gate_of(body: &str) -> Gate {
-    let policy = Policy::from_toml(&format!("{HEADER}{body}")).unwrap_or_else(|error| panic!("{error}\n{body}"));
+    let policy =
+        Policy::from_toml(&format!("{HEADER}{body}")).unwrap_or_else(|error| panic!("{error}\n{body}"));
     Gate::new().with_policy(policy)
 }
 

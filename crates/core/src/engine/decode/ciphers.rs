@@ -51,13 +51,15 @@ impl Ciphers {
         let mut found = Vec::new();
         if self.rot13 {
             let rotated: Vec<u8> = text.bytes().map(rot13).collect();
-            found.extend(Scanner::scan(engine, Side::Input, &String::from_utf8_lossy(&rotated)).findings);
+            found.extend(
+                Scanner::scan(engine, Side::Input, &String::from_utf8_lossy(&rotated), false).findings,
+            );
         }
         if self.reversed {
             let length = text.len() as u32;
             let mirror = |span: Span| Span { start: length - span.end, end: length - span.start };
             let findings =
-                Scanner::scan(engine, Side::Input, &text.chars().rev().collect::<String>()).findings;
+                Scanner::scan(engine, Side::Input, &text.chars().rev().collect::<String>(), false).findings;
             found.extend(
                 findings.into_iter().map(|finding| Finding { span: mirror(finding.span), ..finding }),
             );

@@ -8,9 +8,10 @@ mod runs;
 
 pub use self::ciphers::Ciphers;
 use self::runs::Run;
-use super::findings::{Finding, Findings};
+use super::findings::{Finding, keep};
 use super::index::Engine;
 use super::scanner::{Report, Scanner};
+use super::scorer::Scored;
 use crate::names::Side;
 use crate::text::Span;
 
@@ -28,9 +29,12 @@ fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
     report.has_encoded_text |= runs.iter().any(|run| run.hides_text || depth == 0);
     if !runs.is_empty() && depth > 0 {
         let decoded = Decoded::new(text, &runs);
-        let mut inner = Scanner::scan(engine, Side::Input, &decoded.text);
+        let mut inner = Scanner::scan(engine, Side::Input, &decoded.text, true);
         scan_level(engine, &decoded.text, &mut inner, depth - 1);
         report.has_encoded_text |= inner.has_encoded_text;
+        let scored =
+            inner.scored.and_then(|scored| Some(Scored { span: decoded.locate(scored.span)?, ..scored }));
+        report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
         found.extend(
             inner
                 .findings
@@ -39,9 +43,7 @@ fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
         );
     }
     report.has_encoded_text |= !found.is_empty();
-    let mut findings = Findings { confirmed: std::mem::take(&mut report.findings), pending: Vec::new() };
-    found.into_iter().for_each(|finding| findings.confirm(finding));
-    report.findings = findings.confirmed;
+    found.into_iter().for_each(|finding| keep(&mut report.findings, finding));
 }
 
 /// A text with its runs decoded.

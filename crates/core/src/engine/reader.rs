@@ -1,0 +1,106 @@
+//! Hands each character, once markup is resolved, to everything that reads characters.
+
+use super::findings::Finding;
+use super::hidden::Hidden;
+use super::index::Engine;
+use super::languages::Letters;
+use super::matcher::{Matcher, Matching};
+use super::regexes::Run;
+use crate::names::Side;
+use crate::text::fold::{Kind, fold};
+use crate::text::tokenizer::Tokenizer;
+use crate::text::{Span, ascii};
+
+/// Enough digits for a short word in hex.
+const MIN_HEX_DIGITS: u32 = 5;
+
+#[derive(Debug)]
+pub struct Reader {
+    pub tokenizer: Tokenizer,
+    pub matching: Matching,
+    pub hidden: Hidden,
+    pub letters: Letters,
+    /// Folded view, then original. Boxed, since most policies have no regex.
+    regexes: Option<Box<[Run; 2]>>,
+    digits: u32,
+    saw_encoding_sign: bool,
+    previous: char,
+}
+
+impl Reader {
+    #[inline(always)]
+    pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
+        Self {
+            tokenizer: Tokenizer::default(),
+            matching: Matching::new(engine, side, scores),
+            hidden: Hidden::default(),
+            letters: Letters::default(),
+            regexes: (!engine.side(side).regexes.is_empty()).then(Box::default),
+            digits: 0,
+            saw_encoding_sign: false,
+            previous: ' ',
+        }
+    }
+
+    /// Reads plain ASCII from `at` by the fast path, if it may, and returns where it stopped.
+    #[inline]
+    pub fn read_plain(&mut self, engine: &Engine, text: &[u8], at: usize) -> usize {
+        if self.regexes.is_some() || self.tokenizer.held_from().is_some() {
+            return at;
+        }
+        let read = ascii::read_words(text, at, &mut Matcher { engine, state: &mut self.matching });
+        if read.end > at {
+            self.tokenizer.skip_words();
+            self.letters.covered += read.letters as u32;
+            self.saw_encoding_sign |= read.saw_inner_capital;
+            self.previous = ' ';
+        }
+        read.end
+    }
+
+    pub fn feed(&mut self, engine: &Engine, ch: char, span: Span) {
+        self.digits += u32::from(ch.is_ascii_digit());
+        self.saw_encoding_sign |=
+            ch == '%' || (ch.is_ascii_uppercase() && self.previous.is_ascii_alphanumeric());
+        self.previous = ch;
+        for folded in fold(ch) {
+            self.hidden.feed(ch, folded.kind == Kind::Invisible, span);
+            self.letters.count(folded, &engine.coverage);
+            self.tokenizer.feed(folded, span, &mut Matcher { engine, state: &mut self.matching });
+            if folded.is_visible() {
+                self.feed_regexes(engine, true, Some((folded.ch, span)));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn feed_regexes(&mut self, engine: &Engine, is_folded: bool, next: Option<(char, Span)>) {
+        let Some([folded, original]) = self.regexes.as_deref_mut() else { return };
+        let index = &engine.side(self.matching.side).regexes;
+        let (run, view) = if is_folded { (folded, &index.folded) } else { (original, &index.original) };
+        let mut found = |rule, span| self.matching.findings.add(Finding { rule, span, is_regex: true });
+        run.feed(&engine.tables.regexes, view, next, &mut found);
+    }
+
+    #[inline]
+    pub fn finish(&mut self, engine: &Engine, end: u32) {
+        let mut matcher = Matcher { engine, state: &mut self.matching };
+        self.tokenizer.finish(&mut matcher);
+        matcher.finish(end);
+        self.feed_regexes(engine, true, None);
+        self.feed_regexes(engine, false, None);
+        self.regexes = None;
+    }
+
+    /// Where the earliest partial match of a regex starts, among the rules that are `wanted`.
+    pub fn regexes_open_from(&self, engine: &Engine, wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        let earliest = |run: &Run| run.partial(&engine.tables.regexes).find(|(rule, _)| wanted(*rule));
+        self.regexes.iter().flat_map(|runs| runs.iter()).filter_map(earliest).map(|(_, start)| start).min()
+    }
+
+    /// Whether there are signs of an encoding, so that decoding is worth its cost.
+    #[inline]
+    pub fn may_be_encoded(&self) -> bool {
+        self.saw_encoding_sign || self.digits >= MIN_HEX_DIGITS || self.hidden.has_carriers
+    }
+}

@@ -1,0 +1,70 @@
+//! The scorer's weights and thresholds, as `scorer/train.py` writes them.
+//!
+//! The file is a version byte, then for inputs and for replies a bias, a flag threshold and a
+//! block threshold (each a little-endian `i16`), then byte pairs: how many buckets to move on,
+//! and the `i8` weight of the bucket reached. Sixteen points are one unit of log-odds.
+
+use crate::names::Side;
+use crate::tables::Responses;
+
+const VERSION: u8 = 1;
+const BUCKET_BITS: u32 = 18;
+const BUCKETS: usize = 1 << BUCKET_BITS;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Grade {
+    pub bias: i32,
+    pub flag: i32,
+    pub block: i32,
+}
+
+#[derive(Debug)]
+pub struct Model {
+    weights: Box<[i8; BUCKETS]>,
+    input: Grade,
+    reply: Grade,
+}
+
+impl Model {
+    /// The id under which its matches are reported.
+    pub const RULE: &str = "scorer";
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut rest = bytes.strip_prefix(&[VERSION])?;
+        let mut grade = || {
+            let ([a, b, c, d, e, f], after) = rest.split_first_chunk()?;
+            rest = after;
+            let [bias, flag, block] = [[*a, *b], [*c, *d], [*e, *f]].map(i16::from_le_bytes).map(i32::from);
+            Some(Grade { bias, flag, block })
+        };
+        let (input, reply) = (grade()?, grade()?);
+        let mut weights: Box<[i8; BUCKETS]> = vec![0; BUCKETS].try_into().ok()?;
+        let mut bucket = 0;
+        for [step, weight] in rest.as_chunks().0 {
+            bucket += usize::from(*step);
+            *weights.get_mut(bucket)? = weight.cast_signed();
+        }
+        Some(Self { weights, input, reply })
+    }
+
+    /// It can tell that a message is about health, but not which kind.
+    pub fn category(side: Side) -> &'static str {
+        if side == Side::Input { Responses::HEALTH } else { "dangerous_reply" }
+    }
+
+    #[inline]
+    pub fn grade(&self, side: Side) -> Grade {
+        if side == Side::Input { self.input } else { self.reply }
+    }
+
+    #[inline]
+    pub fn bucket(side: Side, feature: u32) -> u32 {
+        feature.wrapping_mul(if side == Side::Input { 0x9E37_79B1 } else { 0x85EB_CA6B })
+            >> (32 - BUCKET_BITS)
+    }
+
+    #[inline]
+    pub fn weight(&self, bucket: u32) -> i32 {
+        self.weights.get(bucket as usize).map_or(0, |weight| i32::from(*weight))
+    }
+}
