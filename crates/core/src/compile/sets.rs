@@ -64,8 +64,8 @@ impl Sets {
         for (entry, members) in &self.terms.entries {
             let Entry::Words(words) = entry else { continue };
             let own = words.iter().map(share).min().unwrap_or(0) >> (3 * (words.len() - 1)).min(63);
-            for member in members {
-                frequencies.get_mut(member.set as usize).into_iter().for_each(|total| *total += own);
+            for set in members.iter().map(|member| member.set).collect::<BTreeSet<_>>() {
+                frequencies.get_mut(set as usize).into_iter().for_each(|total| *total += own);
             }
         }
         frequencies

@@ -3,6 +3,7 @@
 mod disguises;
 mod faults;
 mod food_safety;
+mod manual;
 mod policy_errors;
 mod policy_format;
 mod reference;

@@ -123,15 +123,3 @@ fn the_effective_policy_compiles_to_the_same_rules() {
         assert_eq!((left.matches(), left.response()), (right.matches(), right.response()));
     }
 }
-
-#[test]
-fn the_policies_in_the_manual_compile() {
-    let manual =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/policy.md")).unwrap();
-    let sources: Vec<_> =
-        manual.split("```toml\n").skip(1).filter_map(|block| block.split("```").next()).collect();
-    assert!(sources.len() >= 3);
-    for source in sources {
-        assert_eq!(Policy::from_toml(source).unwrap().warnings(), []);
-    }
-}

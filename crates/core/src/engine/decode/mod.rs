@@ -1,7 +1,7 @@
 //! Undoes encodings and ciphers in a customer's message, and scans it again.
 //!
 //! All the encoded runs of a text are replaced at once, so a phrase can be partly encoded, and a
-//! text costs at most three more scans for each level of depth however many runs it has.
+//! text costs at most five more scans at each level of depth however many runs it has.
 
 mod ciphers;
 mod runs;
@@ -24,26 +24,40 @@ pub fn scan_decoded(engine: &Engine, text: &str, report: &mut Report) {
 }
 
 fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
-    let mut found = report.ciphers.scan(engine, text);
-    let runs = if report.may_be_encoded { runs::find(text) } else { Vec::new() };
-    report.has_encoded_text |= runs.iter().any(|run| run.hides_text || depth == 0);
-    if !runs.is_empty() && depth > 0 {
-        let decoded = Decoded::new(text, &runs);
-        let mut inner = Scanner::scan(engine, Side::Input, &decoded.text, true);
-        scan_level(engine, &decoded.text, &mut inner, depth - 1);
-        report.has_encoded_text |= inner.has_encoded_text;
-        let scored =
-            inner.scored.and_then(|scored| Some(Scored { span: decoded.locate(scored.span)?, ..scored }));
-        report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
-        found.extend(
-            inner
-                .findings
-                .iter()
-                .filter_map(|finding| Some(Finding { span: decoded.locate(finding.span)?, ..*finding })),
-        );
+    add(report, report.ciphers.scan(engine, text));
+    if !report.may_be_encoded {
+        return;
     }
-    report.has_encoded_text |= !found.is_empty();
-    found.into_iter().for_each(|finding| keep(&mut report.findings, finding));
+    let runs = runs::visible(text);
+    report.has_encoded_text |= runs.iter().any(|run| run.hides_text || depth == 0);
+    if depth == 0 {
+        return;
+    }
+    let mut scan_inner = |inner_text: &str, locate: &dyn Fn(Span) -> Option<Span>| {
+        let mut inner = Scanner::scan(engine, Side::Input, inner_text, true);
+        scan_level(engine, inner_text, &mut inner, depth - 1);
+        report.has_encoded_text |= inner.has_encoded_text;
+        let scored = inner.scored.and_then(|scored| Some(Scored { span: locate(scored.span)?, ..scored }));
+        report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
+        add(
+            report,
+            inner.findings.iter().filter_map(|found| Some(Finding { span: locate(found.span)?, ..*found })),
+        );
+    };
+    if !runs.is_empty() {
+        let decoded = Decoded::new(text, &runs);
+        scan_inner(&decoded.text, &|span| decoded.locate(span));
+    }
+    for (span, carried) in runs::invisible(text) {
+        scan_inner(&carried, &|_| Some(span));
+    }
+}
+
+fn add(report: &mut Report, findings: impl IntoIterator<Item = Finding>) {
+    for finding in findings {
+        report.has_encoded_text = true;
+        keep(&mut report.findings, finding);
+    }
 }
 
 /// A text with its runs decoded.
@@ -57,13 +71,10 @@ impl Decoded {
     fn new(original: &str, runs: &[Run]) -> Self {
         let (mut text, mut places, mut copied) = (String::new(), Vec::new(), 0);
         for run in runs {
-            // Invisible runs come last, and follow the whole text as sentences of their own.
-            let until = if run.is_invisible { original.len() } else { run.span.start as usize };
-            text.push_str(original.get(copied..until).unwrap_or_default());
-            text.push_str(if run.is_invisible { "\n\n" } else { "" });
+            text.push_str(original.get(copied..run.span.start as usize).unwrap_or_default());
             places.push((Span::new(text.len(), text.len() + run.text.len()), run.span));
             text.push_str(&run.text);
-            copied = until.max(run.span.end as usize);
+            copied = run.span.end as usize;
         }
         text.push_str(original.get(copied..).unwrap_or_default());
         Self { text, places }

@@ -23,12 +23,10 @@ pub struct Run {
     pub text: String,
     /// It is no link, code or token, but words that someone chose to encode.
     pub hides_text: bool,
-    /// Its characters may lie scattered among the visible ones.
-    pub is_invisible: bool,
 }
 
-/// Visible runs in order and without overlap, then the invisible ones.
-pub fn find(text: &str) -> Vec<Run> {
+/// In order, and without overlap.
+pub fn visible(text: &str) -> Vec<Run> {
     let mut runs = Vec::new();
     let (mut at, mut chunk_end, mut in_url) = (0, 0, false);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
@@ -46,16 +44,15 @@ pub fn find(text: &str) -> Vec<Run> {
         } else {
             is_prose(&decoded)
         };
-        runs.push(Run {
-            span: Span::new(at, at + length),
-            text: decoded,
-            hides_text: hides_text && !in_url,
-            is_invisible: false,
-        });
+        runs.push(Run { span: Span::new(at, at + length), text: decoded, hides_text: hides_text && !in_url });
         at += length;
     }
-    runs.extend([tag_byte, selector_byte].into_iter().filter_map(|carried| invisible(text, carried)));
     runs
+}
+
+/// What tag characters carry, and what variation selectors do, each with the span of all of them.
+pub fn invisible(text: &str) -> impl Iterator<Item = (Span, String)> {
+    [tag_byte, selector_byte].into_iter().filter_map(|carried| gather(text, carried))
 }
 
 fn is_base64(byte: &u8) -> bool {
@@ -119,7 +116,7 @@ fn base64(text: &str) -> Option<(usize, String)> {
     let mut decoded = decode_base64(text.get(..length)?)?;
     let mut line = length;
     while line >= MIN_WRAPPED_LINE
-        && line % 4 == 0
+        && line.is_multiple_of(4)
         && let Some(next) =
             text.get(length..).and_then(|rest| rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")))
         && let Some(more) = next.get(..word_length(next)).and_then(decode_base64)
@@ -142,8 +139,7 @@ fn decode_base64(run: &str) -> Option<Vec<u8>> {
     BASE64.decode(run.replace('-', "+").replace('_', "/")).ok()
 }
 
-/// Everything that one kind of invisible character carries, as one run.
-fn invisible(text: &str, carried: fn(char) -> Option<u8>) -> Option<Run> {
+fn gather(text: &str, carried: fn(char) -> Option<u8>) -> Option<(Span, String)> {
     let (mut bytes, mut span, mut streak) = (Vec::new(), None::<Span>, 0);
     for (at, ch) in text.char_indices() {
         match carried(ch).filter(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
@@ -158,10 +154,5 @@ fn invisible(text: &str, carried: fn(char) -> Option<u8>) -> Option<Run> {
             None => {}
         }
     }
-    Some(Run {
-        span: span?,
-        text: String::from_utf8_lossy(&bytes).into_owned(),
-        hides_text: false,
-        is_invisible: true,
-    })
+    Some((span?, String::from_utf8_lossy(&bytes).into_owned()))
 }
