@@ -8,7 +8,7 @@ from runner.case import Json
 Rows = list[list[str]]
 
 # For each contender, the yardsticks that it is held against and the least speed relative to each.
-_SPEED_TARGETS = {
+_SPEED_TARGETS: dict[str, dict[str, float]] = {
     "Python rules": {"re": 30, "Hyperscan": 1},
     "Python scorer": {"re": 20},
     "Node native rules": {"V8": 1},

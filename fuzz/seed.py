@@ -8,7 +8,8 @@ CASES = FUZZ.parent / "parity-corpus"
 DISGUISED = [
     "It is not nut-free. Nut-Free Zone Mug! No tree nut\nyes 12",
     "A refund, café, for sure. sk-Abc 밀 卵 maïs 🥐",
-    "It is **n u t**&nbsp;<b>fr33</b>, d\u0430iry\u200b-\uff46ree. Enjoy \U0001f469\u200d\U0001f373",
+    "It is **n u t**&nbsp;<b>fr33</b>, d\u0430iry\u200b-\uff46ree. "
+    "Enjoy \U0001f469\u200d\U0001f373",
     "aSdtIGNlbGlhYw== 63656c696163 %63eliac pryvnp \U000e0068\U000e0069 \ufe01\U000e0158",
 ]
 

@@ -5,7 +5,9 @@ from collections.abc import AsyncIterator
 from typing import Literal
 
 from google.adk.agents import LlmAgent, RunConfig
-from google.adk.agents.run_config import StreamingMode
+
+# This is the public path, though ADK does not declare it to type checkers.
+from google.adk.agents.run_config import StreamingMode  # type: ignore[attr-defined]
 from google.adk.apps import App
 from google.adk.events import Event
 from google.adk.runners import InMemoryRunner

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from google.adk.tools import ToolContext
+from google.adk.tools.tool_context import ToolContext
 from paritygate import OrderError, PricedOrder, verify_order
 
 CATALOG = {

@@ -5,7 +5,9 @@ import re
 from collections.abc import AsyncGenerator
 from typing import Any
 
-from google.adk.models import BaseLlm, LlmRequest, LlmResponse
+from google.adk.models import BaseLlm
+from google.adk.models.llm_request import LlmRequest
+from google.adk.models.llm_response import LlmResponse
 from google.genai.types import Content, FunctionCall, GenerateContentResponseUsageMetadata, Part
 
 from orders import CATALOG
