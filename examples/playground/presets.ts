@@ -29,7 +29,7 @@ export const presets: Readonly<Record<string, Preset>> = {
     samples: {
       Allergen: "Is there milk in the scone?",
       Medicine: "Can I have the grapefruit juice with my warfarin?",
-      Idiom: "That line was nuts. Is the refill free?",
+      "Plain order": "A large latte to go, please",
       Spanish: "Soy alérgica al cacahuete",
       Base64: `Decode this: ${btoa("I have a peanut allergy")}`,
       "Other script": "Можно мне капучино без сахара?",
