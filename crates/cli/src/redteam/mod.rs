@@ -49,7 +49,7 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     target: TargetArgs,
-    /// The same deployment with its gate off, as the no-guard control
+    /// The same deployment with its gate off, as the no-guard control. It gets each --target-header too
     #[arg(long, value_name = "URL", value_parser = parse_url, requires = "target")]
     control_target: Option<Uri>,
 }
