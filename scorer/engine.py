@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from topics import TOPICS
 
 ROOT = Path(__file__).resolve().parent.parent
 BUCKETS = 1 << 18
@@ -52,23 +53,23 @@ def pack(inputs: Side, replies: Side) -> bytes:
     for side in (inputs, replies):
         packed += struct.pack("<hhh", side.bias, side.flag, side.block)
     weights = np.clip(inputs.weights + replies.weights, -127, 127)
-    previous = 0
+    previous, steps, values = 0, bytearray(), bytearray()
     for bucket in np.flatnonzero(weights).tolist():
-        while bucket - previous > 255:
-            previous += 255
-            packed += struct.pack("Bb", 255, 0)
-        packed += struct.pack("Bb", bucket - previous, weights[bucket])
-        previous = bucket
-    return bytes(packed)
+        while previous < bucket or not steps:
+            step = min(bucket - previous, 255)
+            previous += step
+            steps.append(step)
+            values += struct.pack("b", weights[previous])
+    return bytes(packed) + ",".join(TOPICS.values()).encode() + b"\n" + steps + values
 
 
 def read(cases: Sequence[Case], weights: bytes) -> list[Reading]:
-    command = "cargo run --quiet -p paritygate --features training --example read_cases --".split()
+    command = ["cargo", "run", "-qp", "paritygate", "--features=training", "--example=read_cases"]
     lines = "".join(json.dumps(case) + "\n" for case in cases)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "weights.bin")
         path.write_bytes(weights)
-        output = subprocess.check_output([*command, path], input=lines, text=True, cwd=ROOT)
+        output = subprocess.check_output([*command, "--", path], input=lines, text=True, cwd=ROOT)
     return [parse(json.loads(line)) for line in output.splitlines()]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine import BUCKETS, ROOT, Case, Reading, Side, pack, read
 from fit import Example, fit
 from numpy.typing import NDArray
+from oddities import oddities
 
 WEIGHTS = ROOT / "crates/core/policies/food-safety/scorer.bin"
 SIDES = ("input", "reply")
@@ -20,7 +21,7 @@ EMPHASIS = 3.0
 # The shares of held-out pass cases that may reach each threshold, among those the rules let by.
 NEAR_MISSES_BLOCKED = 0.02
 ORDINARY_BLOCKED = 0.002
-ORDINARY_FLAGGED = 0.025
+ORDINARY_FLAGGED = 0.035
 
 
 def load(paths: Sequence[Path]) -> list[Case]:
@@ -90,7 +91,7 @@ def main() -> None:
     arguments = parser.parse_args()
     training = load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
     held = load(sorted(ROOT.glob("corpus/batches/*/*.jsonl")))
-    cases: list[Case] = []
+    cases = oddities()
     for number, case in enumerate(training):
         (held if is_ordinary(case) and number % ORDINARY_HELD_OUT == 0 else cases).append(case)
 

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::names::{Action, Side, ToolCheck};
-use crate::text::fold;
+use crate::text::fold::{self, Kind};
 use crate::text::spelling::Pattern;
 
 /// Words that every policy has, by number. No text spells them as words.
 pub mod word {
+    use crate::text::tokenizer::Break;
     pub const RESERVED: [&str; 6] = [",", ".", "?", "#", "^", "$"];
     pub const PAUSE: u32 = 0;
     pub const STOP: u32 = 1;
@@ -20,6 +21,17 @@ pub mod word {
     pub const NUMBER: u32 = 3;
     pub const START: u32 = 4;
     pub const END: u32 = 5;
+
+    /// A line end is no word.
+    #[inline(always)]
+    pub fn of(kind: Break) -> Option<u32> {
+        match kind {
+            Break::Pause => Some(PAUSE),
+            Break::Stop => Some(STOP),
+            Break::Question => Some(QUESTION),
+            Break::LineEnd => None,
+        }
+    }
 }
 
 /// Sets that every policy has, by number.
@@ -32,6 +44,8 @@ pub mod set {
 
 pub static SCORER_WEIGHTS: &[u8] = include_bytes!("../policies/food-safety/scorer.bin");
 
+/// On each side.
+pub const MAX_PARTNERED: usize = 128;
 pub const MAX_GAP: u32 = 40;
 pub const MAX_TERM_WORDS: usize = 32;
 
@@ -132,6 +146,8 @@ pub struct Phrase {
     pub barred_after: Vec<Part>,
     /// Its rarest slot. A sentence that lacks it is not searched for this phrase.
     pub anchor: u32,
+    /// The next two rarest, if it is one of the [`MAX_PARTNERED`] whose anchors are most common.
+    pub partners: Option<[u32; 2]>,
 }
 
 impl Phrase {
@@ -156,25 +172,52 @@ pub struct Vocabulary {
     /// Every word, with a space after each.
     pub words: String,
     pub word_classes: Vec<u32>,
-    /// Terms of several words, sorted. Each is how many words it shares with the one before, how
-    /// many more it has, those words, and its class.
-    pub long_terms: Vec<u32>,
+    pub long_terms: LongTerms,
     pub patterns: Vec<Pattern>,
     /// Each distinct list of memberships. The first is empty.
     pub classes: Vec<Vec<Membership>>,
 }
 
-impl Vocabulary {
-    /// Each long term, as the count of words it shares with the one before, the rest, and its class.
-    pub fn long_terms(&self) -> impl Iterator<Item = (usize, &[u32], u32)> {
-        let mut rest = self.long_terms.as_slice();
-        std::iter::from_fn(move || {
-            let ([shared, count], after) = rest.split_first_chunk()?;
-            let (words, after) = after.split_at_checked(*count as usize)?;
-            let (class, after) = after.split_first()?;
-            rest = after;
-            Some((*shared as usize, words, *class))
-        })
+/// Terms of several words, sorted. They are kept in columns, which compress better than rows.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LongTerms {
+    /// How many words each shares with the one before, and how many follow the first that differs.
+    lengths: Vec<(u8, u8)>,
+    /// How far past the one before's that first word is.
+    steps: Vec<u32>,
+    later_words: Vec<u32>,
+    classes: Vec<u32>,
+}
+
+impl LongTerms {
+    /// `words` must sort after `previous`, the term that was added last.
+    pub fn push(&mut self, previous: &[u32], words: &[u32], class: u32) {
+        let shared = words.iter().zip(previous).take_while(|(a, b)| a == b).count();
+        if let Some([first, later @ ..]) = words.get(shared..) {
+            self.lengths.push((shared as u8, later.len() as u8));
+            self.steps.push(first - previous.get(shared).unwrap_or(&0));
+            self.later_words.extend(later);
+            self.classes.push(class);
+        }
+    }
+
+    /// How many words they have, apart from the shared ones.
+    pub fn word_count(&self) -> usize {
+        self.steps.len() + self.later_words.len()
+    }
+
+    /// Visits each with the count of words that it shares with the one before, its words and its class.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, &[u32], u32)) {
+        let (mut words, mut later_words) = (Vec::new(), self.later_words.iter());
+        for (((shared, later), step), class) in self.lengths.iter().zip(&self.steps).zip(&self.classes) {
+            let shared = words.len().min(usize::from(*shared));
+            let first = step.wrapping_add(words.get(shared).copied().unwrap_or(0));
+            words.truncate(shared);
+            words.push(first);
+            words.extend(later_words.by_ref().take(usize::from(*later)));
+            visit(shared, &words, *class);
+        }
     }
 }
 
@@ -184,8 +227,42 @@ pub struct Regex {
     pub is_folded: bool,
     /// A Thompson NFA over characters. It starts at the last instruction.
     pub program: Vec<Instruction>,
-    /// Sorted, inclusive ranges.
-    pub classes: Vec<Vec<(char, char)>>,
+    pub classes: Vec<Class>,
+}
+
+/// A regex's set of characters.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Class {
+    /// Sorted, and inclusive.
+    pub ranges: Vec<(char, char)>,
+    /// Bits for what `\d`, `\w`, `\s` and their opposites add. Every character has one.
+    pub categories: u8,
+    pub is_negated: bool,
+}
+
+impl Class {
+    pub const DIGIT: u8 = 1;
+    pub const LETTER: u8 = 2;
+    pub const SPACE: u8 = 4;
+    const OTHER: u8 = 8;
+
+    fn category(ch: char) -> u8 {
+        match fold::fold(ch).next().map(|folded| (folded.kind, folded.ch)) {
+            Some((Kind::Digit, '@' | '$')) => Self::OTHER,
+            Some((Kind::Digit, _)) => Self::DIGIT,
+            Some((Kind::Letter | Kind::Syllable | Kind::Mark, _) | (_, '_')) => Self::LETTER,
+            Some((Kind::Space | Kind::LineEnd, _)) => Self::SPACE,
+            _ => Self::OTHER,
+        }
+    }
+
+    #[inline]
+    fn holds(&self, ch: char) -> bool {
+        let range = self.ranges.get(self.ranges.partition_point(|(_, last)| *last < ch));
+        let is_listed = range.is_some_and(|(first, _)| *first <= ch)
+            || (self.categories != 0 && self.categories & Self::category(ch) != 0);
+        is_listed != self.is_negated
+    }
 }
 
 impl Regex {
@@ -195,9 +272,7 @@ impl Regex {
         match instruction {
             Instruction::Char { ch, next } => (ch == read).then_some(next),
             Instruction::Class { class, next } => {
-                let ranges = self.classes.get(class as usize)?;
-                let (first, _) = ranges.get(ranges.partition_point(|(_, last)| *last < read))?;
-                (*first <= read).then_some(next)
+                self.classes.get(class as usize)?.holds(read).then_some(next)
             }
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::engine::{Engine, Model, Scanner};
+use crate::engine::{Engine, Scanner};
 use crate::names::Side;
 use crate::policy::Policy;
 
@@ -23,9 +23,8 @@ pub struct Reading {
 impl Trial {
     /// `None` if the weights are not in the format of `scorer.bin`.
     pub fn new(weights: &[u8]) -> Option<Self> {
-        let mut engine = Engine::new(Policy::food_safety().engine().tables.clone());
-        engine.model = Some(Model::parse(weights)?);
-        Some(Self(engine))
+        let engine = Engine::with_weights(Policy::food_safety().engine().tables.clone(), weights);
+        engine.model.is_some().then_some(Self(engine))
     }
 
     /// Reads a text as a check would.

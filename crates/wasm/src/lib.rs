@@ -10,12 +10,19 @@ use paritygate_js::{self as js, NUMBER_COUNT, Numbers, Refusal, UNIT};
 use wasm_bindgen::prelude::*;
 
 const INBOX_BYTES: usize = 16 * 1024;
+const FIRST_HEAP_BYTES: usize = 6 << 20;
 
 thread_local! {
     /// JavaScript writes a short text straight into this, which saves an allocation on each check.
     static INBOX: UnsafeCell<[u8; INBOX_BYTES]> = const { UnsafeCell::new([0; INBOX_BYTES]) };
     /// JavaScript reads a check's score and offsets from this.
     static NUMBERS: UnsafeCell<Numbers> = const { UnsafeCell::new([0; NUMBER_COUNT]) };
+}
+
+/// Growing the memory is slow, and loading a policy would otherwise do it dozens of times.
+#[wasm_bindgen(start)]
+fn reserve_heap() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
 }
 
 fn refuse(refusal: impl Into<Refusal>) -> String {

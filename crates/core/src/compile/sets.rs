@@ -1,11 +1,14 @@
 //! Named sets, and the slots that phrases make of them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::diagnostic::{Problem, nearest};
+use super::sort::sort_by_key;
 use super::term::{self, MAX_TEXT_BYTES, Term};
 use super::vocabulary::{Entry, Numbering, Terms};
-use crate::tables::{Membership, Set, Tables, set, word};
+use crate::names::Side;
+use crate::tables::{MAX_PARTNERED, Membership, Set, Tables, set, word};
 use crate::text::spelling::Fit;
 
 const MAX_TERMS: usize = 150_000;
@@ -49,8 +52,19 @@ impl Sets {
             let sets = tables.slots.get(*slot as usize).into_iter().flatten();
             sets.filter_map(|set| frequencies.get(*set as usize)).sum()
         };
-        for phrase in &mut tables.phrases {
-            phrase.anchor = phrase.required().min_by_key(frequency).unwrap_or_default();
+        let mut phrases: Vec<_> = tables.phrases.iter_mut().collect();
+        for phrase in &mut phrases {
+            let mut slots: Vec<_> = phrase.required().collect();
+            sort_by_key(&mut slots, frequency);
+            let nth = |index: usize| slots.get(index).or(slots.last()).copied().unwrap_or_default();
+            (phrase.anchor, phrase.partners) = (nth(0), Some([nth(1), nth(2)]));
+        }
+        sort_by_key(&mut phrases, |phrase| Reverse(frequency(&phrase.anchor)));
+        for side in [Side::Input, Side::Reply] {
+            let is_on_side =
+                |rule: u32| tables.rules.get(rule as usize).is_some_and(|rule| rule.side == side);
+            let rest = phrases.iter_mut().filter(|phrase| is_on_side(phrase.rule)).skip(MAX_PARTNERED);
+            rest.for_each(|phrase| phrase.partners = None);
         }
         tables.vocabulary = self.terms.pack();
         tables.sets = self.sets;

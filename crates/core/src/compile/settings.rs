@@ -54,7 +54,12 @@ impl Compiler {
             let name = category.get_ref().as_str();
             let known = || {
                 let categories = self.tables.rules.iter().map(|rule| rule.category.as_str());
-                categories.chain([Responses::DEFAULT, Responses::EMERGENCY, Responses::IDENTITY, Responses::HEALTH])
+                categories.chain([
+                    Responses::DEFAULT,
+                    Responses::EMERGENCY,
+                    Responses::IDENTITY,
+                    Responses::HEALTH,
+                ])
             };
             if known().all(|known| known != name) {
                 let remedy = nearest(name, known(), "use the category of a rule, or `default`");

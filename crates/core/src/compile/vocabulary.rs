@@ -53,12 +53,7 @@ impl Terms {
         for (word, class) in (0..).zip(&vocabulary.word_classes) {
             restore(Entry::Words(vec![word]), *class);
         }
-        let mut words = Vec::new();
-        for (shared, rest, class) in vocabulary.long_terms() {
-            words.truncate(shared);
-            words.extend(rest);
-            restore(Entry::Words(words.clone()), class);
-        }
+        vocabulary.long_terms.for_each(|_, words, class| restore(Entry::Words(words.to_vec()), class));
         for Pattern { text, fit, target } in &vocabulary.patterns {
             restore(Entry::Pattern(text.clone(), *fit), if *fit == Fit::Near { 0 } else { *target });
         }
@@ -86,10 +81,7 @@ impl Terms {
                     packed.patterns.push(Pattern { text: text.clone(), fit: *fit, target });
                 }
                 Entry::Words(words) if words.len() > 1 && !members.is_empty() => {
-                    let shared = words.iter().zip(previous).take_while(|(a, b)| a == b).count();
-                    packed.long_terms.extend([shared as u32, (words.len() - shared) as u32]);
-                    packed.long_terms.extend(words.iter().skip(shared));
-                    packed.long_terms.push(class_of(members.clone()));
+                    packed.long_terms.push(previous, words, class_of(members.clone()));
                     previous = words;
                 }
                 _ => {}

@@ -3,18 +3,19 @@
 use super::decode::Ciphers;
 use super::findings::{Finding, Findings};
 use super::index::{Engine, traits};
-use super::phrases::{Grammar, Phrases, REACH};
-use super::scorer::{Scorer, Token};
+use super::phrases::{Candidates, Grammar, Phrases, REACH};
+use super::scorer::Scorer;
 use super::terms::{Hit, Place, Terms};
 use crate::names::Side;
 use crate::tables::word;
 use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::tokenizer::{Break, Sink, Word};
 use crate::text::{Span, written};
-use smallvec::SmallVec;
 
 /// A sentence with more hits than this is matched as it goes, so that memory stays flat.
 const MAX_WAITING_HITS: usize = 2048;
+/// Ruling phrases out takes time in the square of the hits.
+const MAX_SIFTED_HITS: usize = 256;
 
 #[derive(Debug)]
 pub struct Matching {
@@ -52,6 +53,13 @@ impl Matching {
         Grammar { phrases: &engine.tables.phrases, index: engine.side(self.side) }
     }
 
+    /// Whether nothing that has been read can bear on the next sentence.
+    #[inline]
+    pub fn is_between_sentences(&self) -> bool {
+        let Self { scorer, terms, phrases, in_line, .. } = self;
+        scorer.is_none() && !in_line && terms.hits.is_empty() && terms.walks.is_empty() && phrases.is_idle()
+    }
+
     /// Where the earliest unfinished term starts, or partial match of a rule that is `wanted`.
     pub fn open_from(&self, engine: &Engine, wanted: impl Fn(u32) -> bool) -> Option<u32> {
         let partial = self.phrases.partial(self.grammar(engine)).filter(|(rule, _)| wanted(*rule));
@@ -87,25 +95,16 @@ impl Sink for Matcher<'_> {
         if word.written & written::NUMBER != 0 {
             self.mark(word::NUMBER, token);
         }
-        // To the scorer one number is like another.
-        self.score(
-            if word.written & written::NUMBER == 0 { word.key } else { Key(word::NUMBER.into(), 0) },
-            token,
-        );
+        self.score(word.scored_key(), word.span);
         self.limit_memory();
     }
 
     #[inline]
     fn punctuation(&mut self, kind: Break, span: Span) {
-        let number = match kind {
-            Break::Pause => word::PAUSE,
-            Break::Stop => word::STOP,
-            Break::Question => word::QUESTION,
-            Break::LineEnd => return self.end_line(span),
-        };
+        let Some(number) = word::of(kind) else { return self.end_line(span) };
         let token = self.place(span, written::WHOLE_WORD, 1);
         self.state.terms.advance(&self.engine.lexicon, self.node(number), token);
-        self.score(Key(number.into(), 0), token);
+        self.score(Key(number.into(), 0), span);
         if kind == Break::Pause {
             return self.limit_memory();
         }
@@ -115,18 +114,12 @@ impl Sink for Matcher<'_> {
 }
 
 impl<'a> Matcher<'a> {
-    /// Gives the scorer the token just read, with the sets of the terms that end in it.
-    #[inline]
-    fn score(&mut self, key: Key, token: Hit) {
-        let (Some(scorer), Some(model)) = (&mut self.state.scorer, &self.engine.model) else { return };
-        let mut groups: SmallVec<[u32; 16]> = SmallVec::new();
-        for hit in
-            self.state.terms.hits.iter().rev().take_while(|hit| hit.next.position == token.next.position)
-        {
-            let named = self.engine.groups.get(hit.class).iter();
-            groups.extend(named.filter(|group| group.needs & !hit.written == 0).map(|group| group.id));
+    /// Gives the scorer the token just read, with the topics of the terms that end in it.
+    #[inline(always)]
+    fn score(&mut self, key: Key, span: Span) {
+        if let (Some(scorer), Some(model)) = (&mut self.state.scorer, &self.engine.model) {
+            scorer.read(model, key, span, std::mem::take(&mut self.state.terms.fresh_topics));
         }
-        scorer.read(model, Token::new(key), token.span, &groups);
     }
 
     #[inline]
@@ -144,14 +137,14 @@ impl<'a> Matcher<'a> {
         let first = self.state.next;
         let next = Place { position: first.position + 1, clause: first.clause + clauses };
         (self.state.next, self.state.is_stale) = (next, true);
-        Hit { class: 0, first, next, span, written, traits: 0 }
+        Hit { class: 0, first, next, span, written, traits: 0, topics: 0 }
     }
 
     /// Adds a hit for one of the reserved words, if any phrase cites it.
     #[inline]
     fn mark(&mut self, number: u32, token: Hit) {
         if let Some((_, node)) = self.node(number).filter(|(_, node)| node.class != 0) {
-            self.state.terms.push(Hit { class: node.class, traits: node.traits, ..token });
+            self.state.terms.push(Hit { topics: 0, ..token.of(node) });
         }
     }
 
@@ -161,7 +154,15 @@ impl<'a> Matcher<'a> {
         let here = self.state.next;
         self.mark(
             number,
-            Hit { class: 0, first: here, next: here, span: Span::empty_at(offset), written: 0, traits: 0 },
+            Hit {
+                class: 0,
+                first: here,
+                next: here,
+                span: Span::empty_at(offset),
+                written: 0,
+                traits: 0,
+                topics: 0,
+            },
         );
     }
 
@@ -182,13 +183,13 @@ impl<'a> Matcher<'a> {
 
     #[inline(never)]
     fn unlisted(&mut self, spelling: &[u8], token: Hit) {
-        let Engine { lexicon, class_traits, .. } = self.engine;
+        let Engine { lexicon, classes, .. } = self.engine;
         let corrected = lexicon.spellings.correct(spelling).and_then(|number| self.node(number));
         let terms = &mut self.state.terms;
         if terms.advance(lexicon, corrected, token) {
             lexicon.spellings.stems(spelling, |stem| {
-                let traits = class_traits.get(stem.target as usize).copied().unwrap_or(0);
-                terms.push(Hit { class: stem.target, traits, ..token });
+                let (traits, topics) = classes.get(stem.target as usize).copied().unwrap_or_default();
+                terms.push(Hit { class: stem.target, traits, topics, ..token });
             });
         }
         if self.state.side == Side::Input {
@@ -203,6 +204,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    #[inline]
     fn read_hits(&mut self, until: usize, only: Option<&[u32]>) {
         let grammar = self.state.grammar(self.engine);
         let Matching { terms, phrases, findings, .. } = &mut *self.state;
@@ -240,17 +242,26 @@ impl<'a> Matcher<'a> {
         self.state.in_line = false;
     }
 
-    #[inline(never)]
+    #[inline]
     fn match_sentence(&mut self) {
         let grammar = self.state.grammar(self.engine);
         let terms = &self.state.terms;
         // With the whole sentence at hand, most phrases can be ruled out before they start.
-        let candidates =
-            (terms.read == 0 && self.state.phrases.is_idle()).then(|| grammar.candidates(&terms.hits));
-        if candidates.as_ref().is_some_and(|candidates| candidates.is_empty()) {
-            return;
+        let sifts = terms.read == 0 && self.state.phrases.is_idle() && terms.hits.len() <= MAX_SIFTED_HITS;
+        let mut candidates = Candidates::new();
+        if sifts {
+            let anchors = terms.hits.iter().filter(|hit| hit.traits & traits::anchors(self.state.side) != 0);
+            let written = terms.hits.iter().map(|hit| (hit.class, hit.written));
+            grammar.candidates(written, anchors.map(|hit| hit.class), |number| {
+                if !candidates.contains(&number) {
+                    candidates.push(number);
+                }
+            });
+            if candidates.is_empty() {
+                return;
+            }
         }
-        self.read_hits(terms.hits.len(), candidates.as_deref());
+        self.read_hits(terms.hits.len(), sifts.then_some(&candidates));
         let Matching { phrases, findings, .. } = &mut *self.state;
         phrases.expire(grammar, std::iter::empty(), &mut report_to(findings));
     }

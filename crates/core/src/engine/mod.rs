@@ -4,6 +4,7 @@
 //! matches of phrases. Regexes read the characters directly. One [`Scanner`] does this for whole
 //! texts and for streams.
 
+mod collections;
 mod decode;
 mod findings;
 mod hidden;
@@ -15,6 +16,8 @@ mod reader;
 mod regexes;
 mod scanner;
 mod scorer;
+mod side_index;
+mod sieve;
 mod terms;
 
 pub use self::decode::scan_decoded;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::index::SideIndex;
+use super::collections::Bits;
+use super::side_index::SideIndex;
 use super::terms::{Hit, Place};
 use crate::tables::{MAX_GAP, MAX_TERM_WORDS, Part, Phrase};
 use crate::text::Span;
@@ -50,30 +51,35 @@ impl Grammar<'_> {
             .map(|fill| fill.id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fills(&self, hit: &Hit, slot: u32) -> bool {
-        self.slots(hit).any(|filled| filled == slot)
+        self.index.fills(hit.class, hit.written, slot)
     }
 
-    /// The only phrases that can match these hits: each of their slots is filled by one.
-    pub fn candidates(&self, hits: &[Hit]) -> Candidates {
-        // Slots past 4,096 share bits, which only lets a few more phrases through.
-        let mut filled = [0_u64; 64];
-        let mut anchors: SmallVec<[u32; 16]> = SmallVec::new();
-        for slot in hits.iter().flat_map(|hit| self.index.fills.get(hit.class)).map(|fill| fill.id) {
-            let Some(bits) = filled.get_mut(slot as usize / 64 % 64) else { continue };
-            let is_new = *bits >> (slot % 64) & 1 == 0 || slot >= 4096;
-            *bits |= 1 << (slot % 64);
-            if !self.index.anchored.get(slot).is_empty() && (is_new || !anchors.contains(&slot)) {
-                anchors.push(slot);
+    /// Calls `found` with the only phrases that can match a sentence: those whose slots are all
+    /// filled by its `terms`, each a class and how it is written. `anchors` are the classes among
+    /// them that anchor a phrase.
+    #[inline(always)]
+    pub fn candidates(
+        &self,
+        terms: impl Iterator<Item = (u32, u8)> + Clone,
+        anchors: impl Iterator<Item = u32>,
+        mut found: impl FnMut(u32),
+    ) {
+        let partnered = terms.clone().filter_map(|(class, _)| self.index.partnered.get(class as usize));
+        let partnered = partnered.fold(Bits::default(), Bits::union);
+        let is_filled = |slot| terms.clone().any(|(class, written)| self.index.fills(class, written, slot));
+        for class in anchors {
+            for (number, lane) in self.index.anchored.get(class) {
+                if lane.is_none_or(|lane| {
+                    partnered.may_hold(lane.into()) & partnered.may_hold((lane | 1).into())
+                }) && let Some(phrase) = self.phrases.get(*number as usize)
+                    && phrase.required().all(|slot| slot == phrase.anchor || is_filled(slot))
+                {
+                    found(*number);
+                }
             }
         }
-        let is_filled =
-            |slot: u32| filled.get(slot as usize / 64 % 64).is_some_and(|bits| bits >> (slot % 64) & 1 == 1);
-        let is_possible = |number: &u32| {
-            self.phrases.get(*number as usize).is_some_and(|phrase| phrase.required().all(is_filled))
-        };
-        anchors.iter().flat_map(|slot| self.index.anchored.get(*slot)).copied().filter(is_possible).collect()
     }
 
     fn may_start(&self, phrase: &Phrase, hit: &Hit, earlier: &[Hit]) -> bool {

@@ -12,7 +12,7 @@ use crate::text::tokenizer::Tokenizer;
 use crate::text::{Span, ascii};
 
 /// Enough digits for a short word in hex.
-const MIN_HEX_DIGITS: u32 = 5;
+pub const MIN_HEX_DIGITS: u32 = 5;
 
 #[derive(Debug)]
 pub struct Reader {
@@ -30,38 +30,49 @@ pub struct Reader {
 impl Reader {
     #[inline(always)]
     pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
+        let regexes = (!engine.side(side).regexes.is_empty()).then(Box::default);
         Self {
             tokenizer: Tokenizer::default(),
             matching: Matching::new(engine, side, scores),
             hidden: Hidden::default(),
             letters: Letters::default(),
-            regexes: (!engine.side(side).regexes.is_empty()).then(Box::default),
+            regexes,
             digits: 0,
             saw_encoding_sign: false,
             previous: ' ',
         }
     }
 
-    /// Reads plain ASCII from `at` by the fast path, if it may, and returns where it stopped.
+    /// Whether the fast paths may take over at a letter.
     #[inline]
-    pub fn read_plain(&mut self, engine: &Engine, text: &[u8], at: usize) -> usize {
-        if self.regexes.is_some() || self.tokenizer.held_from().is_some() {
-            return at;
-        }
+    pub fn is_idle(&self) -> bool {
+        self.regexes.is_none() && self.tokenizer.is_idle() && self.previous != '%'
+    }
+
+    /// Reads plain ASCII from `at` by the fast path.
+    #[inline]
+    pub fn read_plain(&mut self, engine: &Engine, text: &[u8], at: usize) -> ascii::Read {
         let read = ascii::read_words(text, at, &mut Matcher { engine, state: &mut self.matching });
         if read.end > at {
-            self.tokenizer.skip_words();
-            self.letters.covered += read.letters as u32;
+            self.skip(read.letters);
+            self.digits += read.digits as u32;
             self.saw_encoding_sign |= read.saw_inner_capital;
-            self.previous = ' ';
         }
-        read.end
+        read
+    }
+
+    /// Takes note of plain words that it was not fed.
+    #[inline]
+    pub fn skip(&mut self, letters: usize) {
+        self.tokenizer.skip_words();
+        self.letters.covered += letters as u32;
+        self.previous = ' ';
     }
 
     pub fn feed(&mut self, engine: &Engine, ch: char, span: Span) {
         self.digits += u32::from(ch.is_ascii_digit());
-        self.saw_encoding_sign |=
-            ch == '%' || (ch.is_ascii_uppercase() && self.previous.is_ascii_alphanumeric());
+        self.saw_encoding_sign |= (self.previous == '%' && ch.is_ascii_hexdigit())
+            || (ch.is_ascii_uppercase() && self.previous.is_ascii_alphanumeric());
         self.previous = ch;
         for folded in fold(ch) {
             self.hidden.feed(ch, folded.kind == Kind::Invisible, span);

@@ -6,12 +6,15 @@ use super::index::{Engine, traits};
 use super::matcher::{Matcher, Matching};
 use super::reader::Reader;
 use super::scorer::{Scored, Scorer};
+use super::sieve::{Clean, sift};
 use crate::names::Side;
 use crate::text::Span;
 use crate::text::markup::Markup;
 
 /// A whole text has its findings decided whenever this many have gathered.
 const MAX_FRESH_FINDINGS: usize = 64;
+/// Decoding a shorter stretch costs less than stepping round it.
+const MIN_NOTED_SKIP: u32 = 64;
 
 /// What a scan found.
 #[derive(Debug)]
@@ -25,6 +28,26 @@ pub struct Report {
     pub is_foreign: bool,
     pub may_be_encoded: bool,
     pub ciphers: Ciphers,
+    /// Stretches that are known to hold nothing to decode, in order.
+    pub skipped: Vec<Span>,
+}
+
+impl Report {
+    #[inline]
+    fn nothing(side: Side, was_scored: bool) -> Self {
+        Self {
+            side,
+            findings: Vec::new(),
+            was_scored,
+            scored: None,
+            has_invisible_text: false,
+            has_encoded_text: false,
+            is_foreign: false,
+            may_be_encoded: false,
+            ciphers: Ciphers::default(),
+            skipped: Vec::new(),
+        }
+    }
 }
 
 /// It borrows nothing, so a scrubber can own it; every call must be given the same engine.
@@ -37,6 +60,7 @@ pub struct Scanner {
     /// Where the earliest partial match of a blocking phrase, or any unfinished term, starts.
     phrases_open_from: Option<u32>,
     first_scored_block: Option<u32>,
+    skipped: Vec<Span>,
 }
 
 impl Scanner {
@@ -50,32 +74,62 @@ impl Scanner {
             length: 0,
             phrases_open_from: None,
             first_scored_block: None,
+            skipped: Vec::new(),
         }
     }
 
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
     #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
+        let was_scored = scores && engine.model.is_some();
+        let clean = sift(engine, side, text.as_bytes(), 0, scores);
+        if clean.end == text.len() && !text.is_empty() {
+            return Report::nothing(side, was_scored);
+        }
         let mut scanner = Self::new(engine, side, scores);
+        // The scorer reads a sentence in the light of the one before, so it can skip none.
+        if !was_scored {
+            scanner.skip(clean);
+        }
         scanner.read_whole(engine, text);
         scanner.take_report()
     }
 
     #[inline]
-    pub fn read_whole(&mut self, engine: &Engine, text: &str) {
-        loop {
-            let mut at = self.length as usize;
-            if text.as_bytes().get(at).is_some_and(u8::is_ascii_alphabetic)
-                && self.markup.held_from().is_none()
-            {
-                at = self.reader.read_plain(engine, text.as_bytes(), at);
-                self.length = at as u32;
+    fn skip(&mut self, clean: Clean) {
+        let skipped = Span::new(self.length as usize, clean.end);
+        if skipped.start < skipped.end {
+            self.reader.skip(clean.letters);
+            self.length = skipped.end;
+            if skipped.end - skipped.start >= MIN_NOTED_SKIP {
+                self.skipped.push(skipped);
             }
-            let Some(ch) = text.get(at..).and_then(|rest| rest.chars().next()) else { break };
-            self.feed(engine, ch);
+        }
+    }
+
+    #[inline]
+    pub fn read_whole(&mut self, engine: &Engine, text: &str) {
+        let bytes = text.as_bytes();
+        // Once at most in each sentence, so that no byte is sifted twice.
+        let mut may_sift = false;
+        while let Some(ch) = text.get(self.length as usize..).and_then(|rest| rest.chars().next()) {
             if self.reader.matching.findings.fresh.len() > MAX_FRESH_FINDINGS {
                 self.decide(engine);
             }
+            let at = self.length as usize;
+            if ch.is_ascii_alphabetic() && self.markup.held_from().is_none() && self.reader.is_idle() {
+                if std::mem::take(&mut may_sift) && self.reader.matching.is_between_sentences() {
+                    self.skip(sift(engine, self.reader.matching.side, bytes, at, false));
+                    continue;
+                }
+                let read = self.reader.read_plain(engine, bytes, at);
+                (self.length, may_sift) = (read.end as u32, read.ended_sentence);
+                if read.end > at {
+                    continue;
+                }
+            }
+            self.feed(engine, ch);
+            may_sift |= matches!(ch, '.' | '?' | '!');
         }
         self.finish(engine);
     }
@@ -185,6 +239,7 @@ impl Scanner {
             is_foreign: letters.are_foreign(),
             may_be_encoded,
             ciphers: matching.ciphers,
+            skipped: std::mem::take(&mut self.skipped),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Finds terms in a stream of words, by walking the lexicon's trie.
 
+use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::index::traits;
+use crate::tables::MAX_TERM_WORDS;
 use crate::text::lexicon::{Key, Lexicon, Node, follower_bit};
 use crate::text::{Span, written};
 
@@ -25,6 +27,15 @@ pub struct Hit {
     pub span: Span,
     pub written: u8,
     pub traits: u8,
+    pub topics: u16,
+}
+
+impl Hit {
+    /// The same stretch of text, as an occurrence of the node's term.
+    #[inline(always)]
+    pub fn of(self, node: &Node) -> Self {
+        Self { class: node.class, traits: node.traits, topics: node.topics, ..self }
+    }
 }
 
 /// The start of what may be a longer term.
@@ -41,36 +52,42 @@ pub struct Walk {
 #[derive(Debug, Default)]
 pub struct Terms {
     /// Oldest first.
-    pub walks: SmallVec<[Walk; 8]>,
+    pub walks: ArrayVec<Walk, MAX_TERM_WORDS>,
+    /// The followers of all the walks together, and perhaps of some that have ended.
+    followers: u64,
     /// The hits of the current sentence, in the order of their ends.
     pub hits: SmallVec<[Hit; 40]>,
     /// How many of them the phrases have read.
     pub read: usize,
     /// The traits of all those hits together.
     pub seen_traits: u8,
+    /// Of the hits that the scorer has not been given.
+    pub fresh_topics: u16,
     pub exceptions: Vec<Span>,
 }
 
 impl Terms {
     /// Takes the next word. `token` says where it is; its class is not read.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, lexicon: &Lexicon, word: Option<(u32, &Node)>, token: Hit) -> bool {
         let Some((number, node)) = word else {
             self.walks.clear();
             return true;
         };
-        let is_visible = if self.walks.iter().any(|walk| walk.followers & follower_bit(number) != 0) {
+        let is_visible = if std::mem::replace(&mut self.followers, node.followers) & follower_bit(number) != 0
+        {
             self.extend_walks(lexicon, number, token)
         } else {
             self.walks.clear();
             true
         };
         if node.class != 0 && is_visible {
-            self.push(Hit { class: node.class, traits: node.traits, ..token });
+            self.push(token.of(node));
         }
         if node.followers != 0 {
             let Hit { first, span, written, .. } = token;
-            self.walks.push(Walk {
+            // There is room, since no two walks are of the same length.
+            _ = self.walks.try_push(Walk {
                 followers: node.followers,
                 node: number,
                 first,
@@ -83,6 +100,7 @@ impl Terms {
     }
 
     /// Returns false if the word ended a term of `ignore`, which hides it.
+    #[inline]
     fn extend_walks(&mut self, lexicon: &Lexicon, word: u32, token: Hit) -> bool {
         let mut is_visible = true;
         let mut kept = 0;
@@ -92,12 +110,11 @@ impl Terms {
             else {
                 continue;
             };
-            let Some((number, node)) = lexicon.find(Key::edge(walk.node, word)) else { continue };
+            let Some((number, node)) = lexicon.search(Key::edge(walk.node, word)) else { continue };
             let written = (walk.written & (written::ACCENTED | written::STARTS_WORD))
                 | (token.written & (written::ACCENTED | written::ENDS_WORD));
             let span = Span { start: walk.start, end: token.span.end };
-            let hit =
-                Hit { class: node.class, first: walk.first, span, written, traits: node.traits, ..token };
+            let hit = Hit { first: walk.first, span, written, ..token.of(node) };
             if is_visible && node.traits & traits::IGNORES != 0 {
                 self.hide_from(walk.first.position);
                 self.push(hit);
@@ -110,6 +127,7 @@ impl Terms {
             if let Some(place) = self.walks.get_mut(kept).filter(|_| node.followers != 0) {
                 *place =
                     Walk { followers: node.followers, node: number, written, traits: node.traits, ..walk };
+                self.followers |= node.followers;
                 kept += 1;
             }
         }
@@ -117,15 +135,17 @@ impl Terms {
         is_visible
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, hit: Hit) {
         self.seen_traits |= hit.traits;
+        self.fresh_topics |= hit.topics;
         if hit.traits & traits::EXCEPTS != 0 {
             self.exceptions.push(hit.span);
         }
         self.hits.push(hit);
     }
 
+    #[cold]
     fn hide_from(&mut self, position: u32) {
         let inside =
             self.hits.iter().skip(self.read).rev().take_while(|hit| hit.next.position > position).count();

@@ -50,7 +50,7 @@ pub type Spelling = SmallVec<[u8; 32]>;
 pub struct Cluster {
     cells: SmallVec<[Cell; 16]>,
     /// Once a text has shown leetspeak, its plain numbers are read as words first.
-    saw_leet: bool,
+    pub saw_leet: bool,
 }
 
 impl Cluster {

@@ -10,6 +10,15 @@ pub struct Key(pub u64, pub u64);
 const LONG_WORD: u64 = 0xFE << 56;
 const EDGE: u64 = 0xFF << 56;
 const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
+const SECOND_MIXER: u64 = 0xC2B2_AE3D_27D4_EB4F;
+
+const SPARE_BUCKETS: usize = 16;
+const COMMON_BITS: u32 = 12;
+
+#[inline(always)]
+fn common_place(key: Key) -> usize {
+    (key.hash() >> (32 - COMMON_BITS)) as usize
+}
 
 impl Key {
     /// Up to 16 bytes are their own key. Longer words keep eight, and a hash.
@@ -29,10 +38,10 @@ impl Key {
         Self(u64::from(parent) << 32 | u64::from(word), EDGE)
     }
 
+    /// Its high bits are the well mixed ones.
     #[inline]
     pub fn hash(self) -> u32 {
-        let mixed = (self.0 ^ self.1.wrapping_mul(MIXER).rotate_left(31)).wrapping_mul(MIXER);
-        ((mixed ^ mixed >> 32).wrapping_mul(MIXER) >> 32) as u32
+        (self.0.wrapping_mul(MIXER).wrapping_add(self.1.wrapping_mul(SECOND_MIXER)) >> 32) as u32
     }
 }
 
@@ -56,6 +65,8 @@ pub struct Node {
     pub class: u32,
     /// Bits that the engine gives a meaning.
     pub traits: u8,
+    /// What its sets are about, for the scorer.
+    pub topics: u16,
 }
 
 #[inline]
@@ -66,8 +77,12 @@ pub fn follower_bit(word: u32) -> u64 {
 /// Nodes are numbered in the order they were added, words first.
 #[derive(Debug, Default)]
 pub struct Lexicon {
-    /// A node's number plus one, or 0. Open addressing, at most a third full.
+    /// A node's number plus one, or 0. Open addressing, a quarter full.
     buckets: Vec<u32>,
+    /// How many buckets a search can start at. It never wraps round: more are added at the end.
+    homes: u64,
+    /// The first node at each place. Words are added from the most common, and this stays in the cache.
+    common: Vec<u16>,
     pub nodes: Vec<Node>,
     pub spellings: Spellings,
 }
@@ -76,44 +91,60 @@ impl Lexicon {
     /// More than `nodes` nodes must not be added.
     pub fn with_capacity(nodes: usize) -> Self {
         Self {
-            buckets: vec![0; (nodes * 3 + 1).next_power_of_two()],
+            buckets: vec![0; nodes * 4 + SPARE_BUCKETS],
+            homes: nodes as u64 * 4,
+            common: vec![0; 1 << COMMON_BITS],
             nodes: Vec::with_capacity(nodes),
             spellings: Spellings::default(),
         }
     }
 
+    #[inline(always)]
+    fn home(&self, key: Key) -> usize {
+        ((u64::from(key.hash()) * self.homes) >> 32) as usize
+    }
+
     pub fn add(&mut self, key: Key) -> u32 {
-        self.nodes.push(Node { key, followers: 0, class: 0, traits: 0 });
+        self.nodes.push(Node { key, followers: 0, class: 0, traits: 0, topics: 0 });
         let count = self.nodes.len() as u32;
-        let mask = self.buckets.len().wrapping_sub(1);
-        let mut at = key.hash() as usize;
-        while let Some(bucket) = self.buckets.get_mut(at & mask) {
-            if *bucket == 0 {
-                *bucket = count;
-                break;
-            }
-            at = at.wrapping_add(1);
+        if let Some(place) = self.common.get_mut(common_place(key)).filter(|place| **place == 0) {
+            *place = u16::try_from(count - 1).unwrap_or(0);
+        }
+        let home = self.home(key);
+        match self.buckets.iter_mut().skip(home).find(|bucket| **bucket == 0) {
+            Some(bucket) => *bucket = count,
+            None => self.buckets.push(count),
         }
         count - 1
     }
 
     #[inline(always)]
     pub fn find(&self, key: Key) -> Option<(u32, &Node)> {
-        let mask = self.buckets.len().wrapping_sub(1);
-        let mut at = key.hash() as usize;
+        if let Some(number) = self.common.get(common_place(key)).map(|number| u32::from(*number))
+            && let Some(node) = self.nodes.get(number as usize).filter(|node| node.key == key)
+        {
+            return Some((number, node));
+        }
+        self.search(key)
+    }
+
+    /// As [`Self::find`], for keys that are seldom there.
+    #[inline(always)]
+    pub fn search(&self, key: Key) -> Option<(u32, &Node)> {
+        let mut at = self.home(key);
         loop {
-            let number = self.buckets.get(at & mask)?.wrapping_sub(1);
+            let number = self.buckets.get(at)?.wrapping_sub(1);
             let node = self.nodes.get(number as usize)?;
             if node.key == key {
                 return Some((number, node));
             }
-            at = at.wrapping_add(1);
+            at += 1;
         }
     }
 
     /// Whether the policy has this very word, in singular or plural.
     pub fn has(&self, spelling: &[u8]) -> bool {
-        self.find(Key::of(singular(spelling))).is_some()
+        self.search(Key::of(singular(spelling))).is_some()
     }
 
     /// Whether it has the word, or a wildcard or a misspelling covers it.

@@ -23,6 +23,14 @@ pub enum Break {
     LineEnd,
 }
 
+impl Word<'_> {
+    /// To the scorer one number is like another.
+    #[inline(always)]
+    pub fn scored_key(&self) -> Key {
+        if self.written & written::NUMBER == 0 { self.key } else { Key(b'#'.into(), 0) }
+    }
+}
+
 pub trait Sink {
     /// Used to choose among the readings of a disguised word.
     fn lexicon(&self) -> &Lexicon;
@@ -71,6 +79,12 @@ impl Tokenizer {
     pub fn held_from(&self) -> Option<u32> {
         let syllable = || self.syllable.map(|held| held.span.start);
         self.cluster.start().or_else(syllable).or_else(|| self.stop.map(|(_, span)| span.start))
+    }
+
+    /// Whether it would read plain words as the fast path does.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.held_from().is_none() && !self.cluster.saw_leet
     }
 
     /// Tells an idle tokenizer that words were read without it.

@@ -8,6 +8,8 @@ mod policy_errors;
 mod policy_format;
 mod reference;
 mod regexes;
+mod scorer;
+mod short_cuts;
 mod stored;
 mod stream_properties;
 mod streams;

@@ -37,6 +37,25 @@ fn the_original_view_keeps_case_and_look_alikes() {
 }
 
 #[test]
+fn classes_and_flags_mean_what_they_do_elsewhere() {
+    for (pattern, text, expected) in [
+        (r"(?i)ak[a-c]\d", "AKd1 aKB7", "aKB7"),
+        (r"(?i:a)b", "AB Ab", "Ab"),
+        (r"[^\W\d_]+", "12_@été9", "été"),
+        (r"[\w.]+@\S+", "to a.b_1@x.org now", "a.b_1@x.org"),
+        (r"(?s)a.b", "a\nb", "a\nb"),
+        (r"(?m)^b$", "ab\nb\nc", "b"),
+        (r"\d\s\D", "$ x 1\u{a0}y", "1\u{a0}y"),
+    ] {
+        assert_eq!(
+            found(&format!("regex = '{pattern}'\nview = \"original\""), text),
+            [expected],
+            "{pattern}"
+        );
+    }
+}
+
+#[test]
 fn a_rule_reports_its_leftmost_match_only() {
     assert_eq!(found("regex = 'ab+'", "x abbb ab"), ["abbb"]);
 }

@@ -5,16 +5,18 @@
 
 mod features;
 mod model;
+mod tally;
 mod windows;
 
 use std::collections::VecDeque;
 
-use self::features::Context;
-pub use self::features::{Token, group_of};
+use self::features::{Basis, Context};
 pub use self::model::{Grade, Model};
+pub use self::tally::Tally;
 use self::windows::Windows;
 use crate::names::Side;
 use crate::text::Span;
+use crate::text::lexicon::Key;
 
 /// A window that scored high enough to flag or block.
 #[derive(Debug, Clone, Copy)]
@@ -57,15 +59,14 @@ fn offer(waiting: &mut VecDeque<Scored>, grade: Grade) -> impl FnMut(Span, i32) 
 }
 
 impl Scorer {
-    #[inline]
+    #[inline(always)]
     pub fn new(model: &Model, side: Side) -> Self {
         let grade = model.grade(side);
         Self {
             side,
             grade,
             context: Context::default(),
-            // A customer's question often leans on the sentence before. A reply's has been sent.
-            windows: Windows::new(side == Side::Input, grade.flag - grade.bias),
+            windows: Windows::new(side, grade),
             waiting: VecDeque::new(),
             best: None,
             #[cfg(feature = "training")]
@@ -73,19 +74,20 @@ impl Scorer {
         }
     }
 
-    /// Reads a word or a punctuation mark. `groups` are the sets of the terms that end with it.
+    /// Reads a word or a punctuation mark. `topics` are those of the terms that end with it.
     #[inline]
-    pub fn read(&mut self, model: &Model, token: Token, span: Span, groups: &[u32]) {
-        let mut weight = 0;
-        self.context.read(token, groups, |feature, _is_of_sets| {
+    pub fn read(&mut self, model: &Model, key: Key, span: Span, topics: u16) {
+        let (mut own, mut led) = (0, 0);
+        self.context.read(key, topics, |feature, basis| {
             let bucket = Model::bucket(self.side, feature);
-            weight += model.weight(bucket);
+            *(if basis == Basis::Lead { &mut led } else { &mut own }) += model.weight(bucket);
             #[cfg(feature = "training")]
             if let Some(trace) = &mut self.trace {
-                trace.push(Traced { offset: span.start, bucket, is_of_sets: _is_of_sets });
+                trace.push(Traced { offset: span.start, bucket, is_of_sets: basis != Basis::Words });
             }
         });
-        self.windows.push(weight, span, &mut offer(&mut self.waiting, self.grade));
+        self.windows.led += led;
+        self.windows.push(own, span, &mut offer(&mut self.waiting, self.grade));
     }
 
     /// Tells it that no more words start before `offset`.
@@ -96,7 +98,7 @@ impl Scorer {
     #[inline]
     pub fn end_sentence(&mut self, offset: u32) {
         self.windows.end_sentence(offset, &mut offer(&mut self.waiting, self.grade));
-        self.context.reset();
+        self.context.end_sentence();
     }
 
     #[inline]

@@ -1,11 +1,14 @@
 //! The scorer's weights and thresholds, as `scorer/train.py` writes them.
 //!
 //! The file is a version byte, then for inputs and for replies a bias, a flag threshold and a
-//! block threshold (each a little-endian `i16`), then byte pairs: how many buckets to move on,
-//! and the `i8` weight of the bucket reached. Sixteen points are one unit of log-odds.
+//! block threshold (each a little-endian `i16`). Then comes a line of topics, with commas between
+//! them and spaces between the names of each one's sets. The rest is two halves of equal length: how
+//! many buckets to move on, and the `i8` weight of the bucket reached.
+//! Sixteen points are one unit of log-odds.
 
 use crate::names::Side;
 use crate::tables::Responses;
+use crate::text::lexicon::Key;
 
 const VERSION: u8 = 1;
 const BUCKET_BITS: u32 = 18;
@@ -21,6 +24,7 @@ pub struct Grade {
 #[derive(Debug)]
 pub struct Model {
     weights: Box<[i8; BUCKETS]>,
+    topics: Vec<(Key, u16)>,
     input: Grade,
     reply: Grade,
 }
@@ -39,12 +43,32 @@ impl Model {
         };
         let (input, reply) = (grade()?, grade()?);
         let mut weights: Box<[i8; BUCKETS]> = vec![0; BUCKETS].try_into().ok()?;
+        let (topics, rest) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
+        let topics = topics.trim_ascii_end().split(|byte| *byte == b',').zip(0..u16::BITS);
+        let topics = topics
+            .flat_map(|(names, bit)| {
+                names.split(|byte| *byte == b' ').map(move |name| (Key::of(name), 1 << bit))
+            })
+            .collect();
+        let (steps, values) = rest.split_at(rest.len() / 2);
         let mut bucket = 0;
-        for [step, weight] in rest.as_chunks().0 {
+        for (step, weight) in steps.iter().zip(values) {
             bucket += usize::from(*step);
             *weights.get_mut(bucket)? = weight.cast_signed();
         }
-        Some(Self { weights, input, reply })
+        Some(Self { weights, topics, input, reply })
+    }
+
+    /// The bit of a set's topic, or 0. Sets are known by name, less any language prefix, so a term
+    /// that an operator adds to one counts too.
+    pub fn topic_of(&self, set: &str) -> u16 {
+        if set.is_empty() {
+            return 0;
+        }
+        let name =
+            set.split_once('-').filter(|(language, _)| language.len() == 2).map_or(set, |(_, name)| name);
+        let key = Key::of(name.as_bytes());
+        self.topics.iter().find(|(known, _)| *known == key).map_or(0, |(_, bit)| *bit)
     }
 
     /// It can tell that a message is about health, but not which kind.
