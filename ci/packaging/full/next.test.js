@@ -21,6 +21,9 @@ cpSync(TOOLS, project.at("node_modules"), {
   filter: (path) => !OTHER_RUNTIMES.test(relative(TOOLS, path)),
 });
 project.write({
+  // With webpack, Next's edge routes do not build in an app that has no page.
+  "app/layout.js": "export default ({ children }) => <html><body>{children}</body></html>;",
+  "app/page.js": "export default () => <p>Orders</p>;",
   "app/api/chat/route.js": CHAT_ROUTE,
   "app/api/edge-chat/route.js": CHAT_ROUTE + ON_THE_EDGE,
   "parity/native.js": readFileSync(project.at("parity/handler.js"), "utf8").replace(
