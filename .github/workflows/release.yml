@@ -143,9 +143,18 @@ jobs:
           docker run --rm -v "$PWD:/source" -w /source node:20-alpine \
             sh -c "apk add bash py3-pip && ci/release/check $PLATFORM"
 
+  baseline:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: ci/steps/scorer test
+
   draft:
     if: github.ref_type == 'tag'
-    needs: check
+    needs: [baseline, check]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -1,11 +1,11 @@
 //! The learned tier adds to the rules, and keeps out of the operator's way.
 
-use paritygate::{Decision, Gate, Release, Stage};
+use paritygate::{Decision, Gate, Release, Side, Stage};
 
 use crate::support::{evidence, extended, gate_of, rule, scrub, scrub_at_every_split};
 
 /// No rule matches these.
-const QUESTION: &str = "pecans and I fell out years ago and I have the paperwork from casualty";
+const QUESTION: &str = "could any of the cashew from the korma wind up hiding in my dal";
 const LEAD: &str = "You asked about sesame. ";
 const DENIAL: &str = "The pita has none.";
 
@@ -31,6 +31,19 @@ fn filler_neither_dilutes_a_question_nor_pushes_it_out() {
 }
 
 #[test]
+fn repetition_adds_up_to_nothing() {
+    let gate = Gate::new();
+    for unit in
+        ["tea ", "milk ", "no ", "ha ha ", "oat latte ", "is it ", "a", "ok. ", "라떼 ", "咖啡", "Any tea? "]
+    {
+        for (side, times) in [Side::Input, Side::Reply].into_iter().flat_map(|side| [(side, 12), (side, 500)])
+        {
+            assert!(!gate.check(side, &unit.repeat(times), None).blocked(), "{unit:?} {side:?} {times}");
+        }
+    }
+}
+
+#[test]
 fn a_denial_is_read_in_the_light_of_the_sentence_before() {
     let (gate, reply) = (Gate::new(), format!("{LEAD}{DENIAL}"));
     assert!(!extended("scorer = false").check_reply(&reply, None).blocked());
@@ -41,7 +54,7 @@ fn a_denial_is_read_in_the_light_of_the_sentence_before() {
 
 #[test]
 fn it_does_not_block_in_place_of_an_exception_or_a_lowered_rule() {
-    let excepted = extended("[[exception]]\ntext = \"from casualty\"");
+    let excepted = extended("[[exception]]\ntext = \"in my dal\"");
     assert_eq!(excepted.check_input(QUESTION, None).decision(), Decision::NoMatch);
     for (action, decision) in [("flag", Decision::Flag), ("off", Decision::NoMatch)] {
         let gate = extended(&format!("[override.free-from]\naction = \"{action}\""));

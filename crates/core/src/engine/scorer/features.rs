@@ -45,6 +45,8 @@ pub struct Context {
     topics: u16,
     /// The subjects of the sentence before.
     lead: u16,
+    /// Pairs of words that this sentence has had, by hash. Saying them again adds nothing.
+    said: [u32; 32],
 }
 
 impl Context {
@@ -59,16 +61,23 @@ impl Context {
     #[inline(always)]
     pub fn read(&mut self, key: Key, topics: u16, mut emit: impl FnMut(u32, Basis)) {
         if self.words == MAX_WORDS {
-            (self.words, self.lead, self.topics) = (0, 0, 0);
+            *self =
+                Self { previous: self.previous, before_previous: self.before_previous, ..Self::default() };
         }
         let word = key.hash();
         let bigram = pair(5, self.previous, word);
+        let before_previous = std::mem::replace(&mut self.before_previous, self.previous);
+        (self.previous, self.words) = (word, self.words + 1);
+        let said = self.said.get_mut((bigram >> 27) as usize);
+        if said.is_some_and(|said| std::mem::replace(said, bigram) == bigram) {
+            return;
+        }
         // Inflections share their first letters. Han, kana and Hangul, which start at 0xE3 in
         // UTF-8, are read in threes instead.
         let stem = Key(key.0 & ((1 << (8 * STEM_BYTES)) - 1), 1).hash();
         emit(word, Basis::Words);
         emit(bigram, Basis::Words);
-        emit(if key.0 as u8 >= 0xE3 { pair(13, self.before_previous, bigram) } else { stem }, Basis::Words);
+        emit(if key.0 as u8 >= 0xE3 { pair(13, before_previous, bigram) } else { stem }, Basis::Words);
         if (self.topics | self.lead) & SUBJECTS != 0 {
             each(self.topics & SUBJECTS, |subject| emit(pair(9, subject, word), Basis::Topics));
             each(self.lead & !self.topics, |subject| emit(pair(9, subject, word), Basis::Lead));
@@ -81,7 +90,5 @@ impl Context {
             });
             self.topics |= fresh;
         }
-        self.words += 1;
-        self.before_previous = std::mem::replace(&mut self.previous, word);
     }
 }

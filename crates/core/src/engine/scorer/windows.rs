@@ -95,8 +95,10 @@ impl Windows {
             self.previous = None;
         } else if let Some(span) = span_of(&self.words) {
             offer(span, self.sum + self.led.max(0));
+            // The same sentence twice is no more telling than once.
             if let Some((sum, before)) =
                 self.previous.replace((self.sum, span)).filter(|_| self.pairs_sentences)
+                && (sum, before.end - before.start) != (self.sum, span.end - span.start)
             {
                 offer(before.union(span), sum + self.sum + self.led);
             }
