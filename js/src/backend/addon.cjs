@@ -6,17 +6,20 @@ const isMusl =
   process.platform === "linux" && readFileSync("/proc/self/maps", "latin1").includes("ld-musl");
 const platform = `${process.platform}-${process.arch}${isMusl ? "-musl" : ""}`;
 
+// Not `module.exports = require(…)`: Deno takes that for a re-export, and fails on the absent files.
+function load() {
+  if (platform === "linux-x64") return require("./paritygate.linux-x64.node");
+  if (platform === "linux-arm64") return require("./paritygate.linux-arm64.node");
+  if (platform === "linux-x64-musl") return require("./paritygate.linux-x64-musl.node");
+  if (platform === "linux-arm64-musl") return require("./paritygate.linux-arm64-musl.node");
+  if (platform === "darwin-x64") return require("./paritygate.darwin-x64.node");
+  if (platform === "darwin-arm64") return require("./paritygate.darwin-arm64.node");
+  if (platform === "win32-x64") return require("./paritygate.win32-x64.node");
+  throw new Error("unsupported platform");
+}
+
 try {
-  if (platform === "linux-x64") module.exports = require("./paritygate.linux-x64.node");
-  else if (platform === "linux-arm64") module.exports = require("./paritygate.linux-arm64.node");
-  else if (platform === "linux-x64-musl")
-    module.exports = require("./paritygate.linux-x64-musl.node");
-  else if (platform === "linux-arm64-musl")
-    module.exports = require("./paritygate.linux-arm64-musl.node");
-  else if (platform === "darwin-x64") module.exports = require("./paritygate.darwin-x64.node");
-  else if (platform === "darwin-arm64") module.exports = require("./paritygate.darwin-arm64.node");
-  else if (platform === "win32-x64") module.exports = require("./paritygate.win32-x64.node");
-  else throw new Error("unsupported platform");
+  module.exports = load();
 } catch (cause) {
   throw new Error(
     `paritygate/native could not load its binary for ${platform}. Keep the package out of the bundle ` +
