@@ -21,9 +21,8 @@ cpSync(TOOLS, project.at("node_modules"), {
   filter: (path) => !OTHER_RUNTIMES.test(relative(TOOLS, path)),
 });
 project.write({
-  // With webpack, Next's edge routes do not build in an app that has no page.
-  "app/layout.js": "export default ({ children }) => <html><body>{children}</body></html>;",
-  "app/page.js": "export default () => <p>Orders</p>;",
+  // As create-next-app writes it. Under "type": "module", webpack builds no edge route at all.
+  "package.json": '{ "private": true }',
   "app/api/chat/route.js": CHAT_ROUTE,
   "app/api/edge-chat/route.js": CHAT_ROUTE + ON_THE_EDGE,
   "parity/native.js": readFileSync(project.at("parity/handler.js"), "utf8").replace(
