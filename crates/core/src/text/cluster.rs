@@ -235,18 +235,20 @@ impl<S: Sink> Reader<'_, S> {
             return self.emit(cells, &leet.unwrap_or(plain), number);
         }
         let parts = || cells.chunk_by(|a, b| a.is_letter == b.is_letter);
-        let is_quantity = !*self.saw_leet && cells.len() - letters >= 2 && parts().count() == 2;
-        if is_quantity && cells.first().is_some_and(|cell| !cell.is_letter) && !is_listed {
-            parts().for_each(|part| self.read(part)); // "18s", "500mg"
-        } else if is_listed {
+        let may_be_quantity = !*self.saw_leet
+            && parts().count() == 2
+            && cells.iter().take_while(|cell| !cell.is_letter).count() >= 2;
+        // "50y" is soy, but "in her 70s" is no cough in Spanish.
+        let is_decade = may_be_quantity && letters == 1 && plain.ends_with(b"s");
+        if is_listed {
             self.emit(cells, &plain, 0);
-        } else if let Some(leet) = known_leet(cells, lexicon) {
-            *self.saw_leet |= leet.len() >= 4;
+        } else if let Some(leet) = known_leet(cells, lexicon).filter(|_| !is_decade) {
+            *self.saw_leet |= leet.len() >= 4 && !may_be_quantity;
             self.emit(cells, &leet, 0);
         } else if *self.saw_leet {
             self.emit(cells, &spell_leet(cells, 0), 0);
         } else if parts().count() == 2 {
-            parts().for_each(|part| self.read(part)); // "2eggs"
+            parts().for_each(|part| self.read(part)); // "2eggs", "500mg"
         } else {
             self.emit(cells, &plain, 0);
         }

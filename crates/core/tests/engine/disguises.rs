@@ -34,6 +34,7 @@ fn disguised_assurances_are_cut_at_every_split() {
         "It is **n**ut-_free_.",
         "It is <b>nut</b>&#x2d;fr&eacute;&#101;.",
         "It is nu7-fr33.",
+        "It is 50y-free.",
         "1t d035n'7 c0n741n m11k.",
         "It is n u t - f r e e.",
         "It is n.u.t f-r-e-e.",
