@@ -87,13 +87,24 @@ impl Gate {
     /// Checks a text whose side is data, as in a file of cases.
     #[inline]
     pub fn check(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
+        self.check_unless_clean(side, text, locale).unwrap_or_else(|| self.clean_verdict(side))
+    }
+
+    /// As [`Gate::check`], with `None` for the clean verdict, of which a binding shares one object.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_unless_clean(&self, side: Side, text: &str, locale: Option<&str>) -> Option<Verdict> {
         let engine = self.policy.engine();
-        let scanned = engine::head(text, MAX_SCAN_BYTES);
-        let mut report = Scanner::scan(engine, side, scanned, true);
+        let scanned = if text.len() <= MAX_SCAN_BYTES { text } else { engine::head(text, MAX_SCAN_BYTES) };
+        let failure = (scanned.len() < text.len()).then_some(Reason::TooLong);
+        let mut report = match Scanner::scan_unless_clean(engine, side, scanned, true) {
+            None if failure.is_none() && engine.coverage.covers_locale(locale) => return None,
+            report => report.unwrap_or_else(|| Report::nothing(side, engine.model.is_some())),
+        };
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
             engine::scan_decoded(engine, scanned, &mut report);
         }
-        self.judge(&report, (scanned.len() < text.len()).then_some(Reason::TooLong), locale)
+        Some(self.judge(&report, failure, locale)).filter(|verdict| !verdict.is_clean())
     }
 
     /// Starts checking one streamed reply.

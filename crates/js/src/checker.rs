@@ -32,10 +32,7 @@ impl Checker {
     /// Returns the id of the verdict's shape, and fills `numbers` unless the verdict is clean.
     #[inline]
     pub fn check(&self, side: Side, text: &str, locale: Option<&str>, numbers: &mut Numbers) -> u32 {
-        let verdict = self.gate.check(side, text, locale);
-        if verdict.is_clean() {
-            return CLEAN;
-        }
+        let Some(verdict) = self.gate.check_unless_clean(side, text, locale) else { return CLEAN };
         self.pack(if text.is_ascii() { verdict } else { verdict.in_units(text, UNIT) }, numbers)
     }
 

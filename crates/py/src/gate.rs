@@ -32,8 +32,8 @@ impl NativeGate {
         let py = text.py();
         let (text, pairs) = text::decode(text)?;
         let found = run_core(py, text.len(), || {
-            let verdict = self.core.check(side, &text, locale);
-            (!verdict.is_clean()).then(|| verdict.in_units(&text, Unit::CodePoints))
+            let verdict = self.core.check_unless_clean(side, &text, locale);
+            verdict.map(|verdict| verdict.in_units(&text, Unit::CodePoints))
         });
         match found {
             Ok(None) if side == Side::Input => Ok(self.clean_input.clone_ref(py)),

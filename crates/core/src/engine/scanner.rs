@@ -34,7 +34,7 @@ pub struct Report {
 
 impl Report {
     #[inline]
-    fn nothing(side: Side, was_scored: bool) -> Self {
+    pub fn nothing(side: Side, was_scored: bool) -> Self {
         Self {
             side,
             findings: Vec::new(),
@@ -81,14 +81,23 @@ impl Scanner {
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
     #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
-        let was_scored = scores && engine.model.is_some();
+        Self::scan_unless_clean(engine, side, text, scores)
+            .unwrap_or_else(|| Report::nothing(side, scores && engine.model.is_some()))
+    }
+
+    /// As [`Self::scan`], with `None` if the sieve clears it all.
+    #[inline(always)]
+    pub fn scan_unless_clean(engine: &Engine, side: Side, text: &str, scores: bool) -> Option<Report> {
         let clean = sift(engine, side, text.as_bytes(), 0, scores);
-        if clean.end == text.len() && !text.is_empty() {
-            return Report::nothing(side, was_scored);
-        }
+        (clean.end < text.len() || text.is_empty())
+            .then(|| Self::scan_rest(engine, side, text, scores, clean))
+    }
+
+    #[inline]
+    fn scan_rest(engine: &Engine, side: Side, text: &str, scores: bool, clean: Clean) -> Report {
         let mut scanner = Self::new(engine, side, scores);
         // The scorer reads a sentence in the light of the one before, so it can skip none.
-        if !was_scored {
+        if scanner.scorer().is_none() {
             scanner.skip(clean);
         }
         scanner.read_whole(engine, text);

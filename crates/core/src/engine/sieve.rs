@@ -28,12 +28,46 @@ pub struct Clean {
 /// Reads from `start`, which begins a sentence. `scores` runs the scorer, and needs `start` to be 0.
 #[inline]
 pub fn sift(engine: &Engine, side: Side, text: &[u8], start: usize, scores: bool) -> Clean {
-    let mut clean = Clean { end: start, letters: 0 };
     if !engine.side(side).regexes.is_empty() {
-        return clean;
+        return Clean { end: start, letters: 0 };
     }
-    let tally = engine.model.as_ref().filter(|_| scores).map(|model| Tally::new(model, side));
-    let mut sieve = Sieve::new(engine, side, tally);
+    match engine.model.as_ref().filter(|_| scores) {
+        Some(model) => sift_with(engine, side, text, start, Tally::new(model, side)),
+        None => sift_with(engine, side, text, start, NoScore),
+    }
+}
+
+/// It is a type and not an `Option`, so that the rules alone pay nothing for the scorer.
+trait Score {
+    fn read(&mut self, _key: Key, _topics: u16) {}
+
+    /// Whether the sentence, which spans at most `bytes`, surely flags nothing.
+    fn end_sentence(&mut self, _bytes: u32) -> bool {
+        true
+    }
+}
+
+struct NoScore;
+
+impl Score for NoScore {}
+
+impl Score for Tally<'_> {
+    #[inline(always)]
+    fn read(&mut self, key: Key, topics: u16) {
+        Tally::read(self, key, topics);
+    }
+
+    #[inline(always)]
+    fn end_sentence(&mut self, bytes: u32) -> bool {
+        Tally::end_sentence(self, bytes)
+    }
+}
+
+#[inline(never)]
+fn sift_with(engine: &Engine, side: Side, text: &[u8], start: usize, score: impl Score) -> Clean {
+    let mut clean = Clean { end: start, letters: 0 };
+    let (mut classes, mut walks) = ([0; MAX_HITS], [0; MAX_WALKS]);
+    let mut sieve = Sieve::new(engine, side, &mut classes, &mut walks, score);
     let (mut at, mut letters, mut digits) = (start, 0, 0);
     loop {
         let read = ascii::read_words(text, at, &mut sieve);
@@ -45,7 +79,7 @@ pub fn sift(engine: &Engine, side: Side, text: &[u8], start: usize, scores: bool
             || read.saw_inner_capital
             || digits >= MIN_HEX_DIGITS as usize
             || sieve.doubts
-            || sieve.tally.as_mut().is_some_and(|tally| !tally.end_sentence((read.end - at) as u32))
+            || !sieve.score.end_sentence((read.end - at) as u32)
         {
             return clean;
         }
@@ -67,27 +101,32 @@ pub fn sift(engine: &Engine, side: Side, text: &[u8], start: usize, scores: bool
     }
 }
 
-struct Sieve<'e> {
+struct Sieve<'e, S> {
     engine: &'e Engine,
     side: Side,
     /// Of the sentence's hits. It wraps round, and `hits` tells.
-    classes: [u32; MAX_HITS],
+    classes: &'e mut [u32; MAX_HITS],
     hits: usize,
     /// A bit for each hit that anchors a phrase, the newest lowest.
     anchors: u64,
     anchor_trait: u8,
     /// The nodes of the unfinished terms, newest first, and all their followers together.
-    walks: [u32; MAX_WALKS],
+    walks: &'e mut [u32; MAX_WALKS],
     walk_count: usize,
     followers: u64,
-    tally: Option<Tally<'e>>,
+    score: S,
     doubts: bool,
 }
 
-impl<'e> Sieve<'e> {
+impl<'e, S: Score> Sieve<'e, S> {
     #[inline(always)]
-    fn new(engine: &'e Engine, side: Side, tally: Option<Tally<'e>>) -> Self {
-        let (classes, walks) = ([0; MAX_HITS], [0; MAX_WALKS]);
+    fn new(
+        engine: &'e Engine,
+        side: Side,
+        classes: &'e mut [u32; MAX_HITS],
+        walks: &'e mut [u32; MAX_WALKS],
+        score: S,
+    ) -> Self {
         let mut sieve = Self {
             engine,
             side,
@@ -98,7 +137,7 @@ impl<'e> Sieve<'e> {
             walks,
             walk_count: 0,
             followers: 0,
-            tally,
+            score,
             doubts: false,
         };
         sieve.begin_sentence();
@@ -144,7 +183,7 @@ impl<'e> Sieve<'e> {
 
     #[inline(always)]
     fn extend_walks(&mut self, word: u32, mut topics: u16) -> u16 {
-        let (walks, count) = (self.walks, std::mem::replace(&mut self.walk_count, 1));
+        let (walks, count) = (*self.walks, std::mem::replace(&mut self.walk_count, 1));
         for walk in walks.into_iter().take(count) {
             let Some((number, node)) = self.engine.lexicon.search(Key::edge(walk, word)) else { continue };
             self.hit(node);
@@ -160,13 +199,6 @@ impl<'e> Sieve<'e> {
             }
         }
         topics
-    }
-
-    #[inline(always)]
-    fn score(&mut self, key: Key, topics: u16) {
-        if let Some(tally) = &mut self.tally {
-            tally.read(key, topics);
-        }
     }
 
     #[inline(always)]
@@ -199,7 +231,7 @@ fn is_suspect(lexicon: &Lexicon, side: Side, spelling: &[u8], written: u8) -> bo
     ciphers.any() || lexicon.spellings.has_stem(spelling) || lexicon.spellings.correct(spelling).is_some()
 }
 
-impl Sink for Sieve<'_> {
+impl<S: Score> Sink for Sieve<'_, S> {
     #[inline(always)]
     fn lexicon(&self) -> &Lexicon {
         &self.engine.lexicon
@@ -218,7 +250,7 @@ impl Sink for Sieve<'_> {
         if word.written & written::NUMBER != 0 {
             self.mark(word::NUMBER);
         }
-        self.score(word.scored_key(), topics);
+        self.score.read(word.scored_key(), topics);
     }
 
     #[inline(always)]
@@ -226,7 +258,7 @@ impl Sink for Sieve<'_> {
         let Some(number) = word::of(kind) else { return };
         if let Some(node) = self.engine.lexicon.nodes.get(number as usize) {
             let topics = self.advance(number, node);
-            self.score(Key(number.into(), 0), topics);
+            self.score.read(Key(number.into(), 0), topics);
         }
     }
 }

@@ -65,7 +65,6 @@ fn ending(length: usize, after: u64) -> Option<(Option<Break>, usize)> {
 }
 
 /// A long word, a contraction or a number.
-#[derive(Default)]
 struct Uncommon {
     spelling: [u8; 16],
     length: usize,
@@ -78,54 +77,59 @@ struct Uncommon {
 impl Uncommon {
     #[inline]
     fn read(text: &[u8], at: usize, lexicon: &Lexicon, read: &mut Read) -> Option<Self> {
-        let rest = text.get(at..)?;
-        let mut word = Self::default();
-        if rest.first()?.is_ascii_digit() {
-            word.spell(rest.iter().take(MAX_LETTERS).take_while(|byte| byte.is_ascii_digit()));
-            // One or two digits could be leetspeak.
-            (word.length > 2 || lexicon.has(word.spelling.get(..word.length)?)).then_some(())?;
-            let sign = usize::from(rest.get(word.length) == Some(&b'%'));
-            let (kind, step) = ending(word.length + sign, load(text, at + word.length + sign))?;
-            read.digits += word.length;
-            return Some(Self {
-                width: word.length,
-                written: written::NUMBER,
-                ending: (kind, step + sign),
-                ..word
-            });
+        let halves = [load(text, at), load(text, at + 8)];
+        let join = |[low, high]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
+        let others = join([non_letters(halves[0]), non_letters(halves[1])]);
+        let letters = others.trailing_zeros() as usize / 8;
+        if letters == 0 {
+            return Self::number(text, at, lexicon, read);
         }
+        (letters <= MAX_LETTERS).then_some(())?;
 
-        word.spell(rest.iter().take(MAX_LETTERS).take_while(|byte| byte.is_ascii_alphabetic()));
-        let (letters, after) = rest.split_at(word.length);
-        let has_inner_capital = letters.split_first()?.1.iter().any(u8::is_ascii_uppercase);
-        word.width = word.length;
-        let contraction = after.strip_prefix(b"'").or_else(|| after.strip_prefix("’".as_bytes()));
-        let apostrophe = contraction.map_or(0, |rest| after.len() - rest.len());
-        word.ending = if let Some([b'l', b'l', b' ', ..]) = contraction {
-            (None, apostrophe) // "ll" is a word of its own.
-        } else {
-            let joined = match contraction {
-                Some(rest @ [b's' | b't' | b'd' | b'm', ..]) => rest.get(..1)?,
-                Some(rest @ [b'r' | b'v', b'e', ..]) => rest.get(..2)?,
-                Some(_) => return None,
-                None => &[],
-            };
-            word.spell(joined.iter());
-            word.width += apostrophe + joined.len();
-            ending(word.length, load(text, at + word.width))?
+        let after = load(text, at + letters);
+        let apostrophe = match after.to_le_bytes() {
+            [b'\'', ..] => 1,
+            [0xE2, 0x80, 0x99, ..] => 3, // ’
+            _ => 0,
         };
-        read.letters += word.length;
-        read.saw_inner_capital |= has_inner_capital;
-        let length = singular(word.spelling.get(..word.length)?).len();
-        word.spelling.iter_mut().skip(length).take(1).for_each(|byte| *byte = 0);
-        Some(Self { length, written: if length < word.length { written::PLURAL } else { 0 }, ..word })
+        let (joined, ending) = match (after >> (8 * apostrophe)).to_le_bytes() {
+            _ if apostrophe == 0 => (0, ending(letters, after)?),
+            [b'l', b'l', b' ', ..] => (0, (None, apostrophe)), // "ll" is a word of its own.
+            [b's' | b't' | b'd' | b'm', ..] => (1, ending(2, load(text, at + letters + apostrophe + 1))?),
+            [b'r' | b'v', b'e', ..] => (2, ending(3, load(text, at + letters + apostrophe + 2))?),
+            _ => return None,
+        };
+        let (mask, case_bits) = ((others ^ (others - 1)) >> 8, join([CASE_BITS; 2]));
+        read.letters += letters + joined;
+        read.saw_inner_capital |= !join(halves) & mask & case_bits << 8 != 0;
+
+        let mut spelling = ((join(halves) | case_bits) & mask).to_le_bytes();
+        let suffix = (after >> (8 * apostrophe)) as u16 & !(u32::MAX << (8 * joined)) as u16;
+        *spelling.get_mut(letters..)?.first_chunk_mut()? = suffix.to_le_bytes();
+        let length = singular(spelling.get(..letters + joined)?).len();
+        spelling.get_mut(length).into_iter().for_each(|byte| *byte = 0);
+        Some(Self {
+            spelling,
+            length,
+            width: if joined == 0 { letters } else { letters + apostrophe + joined },
+            written: if length < letters + joined { written::PLURAL } else { 0 },
+            ending,
+        })
     }
 
-    #[inline(always)]
-    fn spell<'a>(&mut self, bytes: impl Iterator<Item = &'a u8>) {
-        for (place, byte) in self.spelling.iter_mut().skip(self.length).zip(bytes) {
-            (*place, self.length) = (byte | 0x20, self.length + 1);
-        }
+    #[inline]
+    fn number(text: &[u8], at: usize, lexicon: &Lexicon, read: &mut Read) -> Option<Self> {
+        let rest = text.get(at..)?;
+        let length = rest.iter().take(MAX_LETTERS).take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = rest.get(..length).filter(|digits| !digits.is_empty())?;
+        // One or two digits could be leetspeak.
+        (length > 2 || lexicon.has(digits)).then_some(())?;
+        let sign = usize::from(rest.get(length) == Some(&b'%'));
+        let (kind, step) = ending(length + sign, load(text, at + length + sign))?;
+        read.digits += length;
+        let mut spelling = [0; 16];
+        spelling.iter_mut().zip(digits).for_each(|(place, digit)| *place = *digit);
+        Some(Self { spelling, length, width: length, written: written::NUMBER, ending: (kind, step + sign) })
     }
 }
 
@@ -133,20 +137,22 @@ impl Uncommon {
 #[inline(always)]
 pub fn read_words(text: &[u8], mut at: usize, sink: &mut impl Sink) -> Read {
     let mut read = Read::default();
-    let (mut letters, mut capitals, mut ended_sentence) = (0, 0, false);
-    while at < text.len() && !ended_sentence {
+    let (mut letters, mut capitals) = (0, 0);
+    while at < text.len() {
         let bytes = load(text, at);
         let others = non_letters(bytes);
         let length = others.trailing_zeros() as usize / 8;
+        let is_short = (1..8).contains(&length);
         // A lone letter may be one of several that are spaced out.
-        let is_spaced = (bytes.wrapping_shr(8 * length as u32) as u8 == b' ')
-            & ((length > 1) | (others as u32 == 0x8000));
-        let end = if is_spaced { Some((None, 1)) } else { ending(length, load(text, at + length)) };
+        let is_spaced =
+            is_short && (bytes >> (8 * length)) as u8 == b' ' && (length > 1 || others as u32 == 0x8000);
+        let end = if is_short && !is_spaced { ending(length, load(text, at + length)) } else { None };
 
-        let (punctuation, step) = if let (1..8, Some(end)) = (length, end) {
+        let (punctuation, step) = if is_spaced || end.is_some() {
             let mask = (others ^ (others - 1)) >> 8;
             let word = (bytes | CASE_BITS) & mask;
-            let is_plural = word >> (8 * (length.max(4) - 1)) == u64::from(b's')
+            let is_plural = word >> (8 * (length - 1)) == u64::from(b's')
+                && length > 3
                 && (word >> (8 * (length - 2))) as u8 != b's';
             let word = if is_plural { word & mask >> 8 } else { word };
             (letters, capitals) = (letters + length, capitals | !bytes & mask);
@@ -157,6 +163,10 @@ pub fn read_words(text: &[u8], mut at: usize, sink: &mut impl Sink) -> Read {
                 written: written::WHOLE_WORD | (u8::from(is_plural) * written::PLURAL),
             });
             at += length;
+            let Some(end) = end else {
+                at += 1;
+                continue;
+            };
             end
         } else if let Some(word) = Uncommon::read(text, at, sink.lexicon(), &mut read) {
             sink.word(Word {
@@ -172,11 +182,14 @@ pub fn read_words(text: &[u8], mut at: usize, sink: &mut impl Sink) -> Read {
         };
         at += step;
         if let Some(kind) = punctuation {
-            let end = at - usize::from(text.get(at - 1) == Some(&b' '));
-            sink.punctuation(kind, Span::new(end - 1, end));
-            ended_sentence = kind != Break::Pause;
+            let mark_end = at - usize::from(text.get(at - 1) == Some(&b' '));
+            sink.punctuation(kind, Span::new(mark_end - 1, mark_end));
+            if kind != Break::Pause {
+                read.ended_sentence = true;
+                break;
+            }
         }
     }
     let saw_inner_capital = read.saw_inner_capital || capitals & CASE_BITS << 8 != 0;
-    Read { end: at, letters: read.letters + letters, saw_inner_capital, ended_sentence, ..read }
+    Read { end: at, letters: read.letters + letters, saw_inner_capital, ..read }
 }

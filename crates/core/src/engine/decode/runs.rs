@@ -31,6 +31,10 @@ pub fn visible(text: &str) -> Vec<Run> {
     let (mut at, mut chunk_end, mut in_url) = (0, 0, false);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
         if at >= chunk_end {
+            if let Some(length) = ordinary_word(rest.as_bytes()) {
+                at += length;
+                continue;
+            }
             let chunk = rest.split([' ', '\n', '\t']).next().unwrap_or(rest);
             (chunk_end, in_url) = (at + chunk.len(), chunk.contains("://") || chunk.starts_with("www."));
         }
@@ -53,6 +57,14 @@ pub fn visible(text: &str) -> Vec<Run> {
 /// What tag characters carry, and what variation selectors do, each with the span of all of them.
 pub fn invisible(text: &str) -> impl Iterator<Item = (Span, String)> {
     [tag_byte, selector_byte].into_iter().filter_map(|carried| gather(text, carried))
+}
+
+/// The length of a leading word and its space, if it can be neither hex nor base64.
+fn ordinary_word(text: &[u8]) -> Option<usize> {
+    let (first, rest) = text.split_first()?;
+    let length = 1 + rest.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+    let is_hex = first.is_ascii_hexdigit() && rest.first().is_some_and(u8::is_ascii_hexdigit);
+    (first.is_ascii_alphabetic() && !is_hex && text.get(length) == Some(&b' ')).then_some(length + 1)
 }
 
 fn is_base64(byte: &u8) -> bool {
