@@ -52,7 +52,8 @@ function timeMessages(checks, texts) {
   }));
 }
 
-function timeHostile(gate, { how, texts }) {
+/** The sizes take turns and equal time, or the small one would find more quiet moments. */
+function timeHostile(gate, { how, texts: [small, large] }) {
   const runs = {
     input: (text) => gate.checkInput(text).blocked,
     reply: (text) => gate.checkReply(text).blocked,
@@ -62,7 +63,12 @@ function timeHostile(gate, { how, texts }) {
       return scrubber.finish();
     },
   };
-  return texts.map((text) => fastest(runs[how], text, Math.min(rounds, 5)));
+  const tenTimes = (text) => repeatedly(10, () => runs[how](text));
+  const times = repeatedly(Math.min(rounds, 5), () => [
+    time(tenTimes, small) / 10,
+    time(runs[how], large),
+  ]);
+  return [0, 1].map((size) => Math.min(...times.map((pair) => pair[size])));
 }
 
 function startUp(entryPoint, policyFile) {

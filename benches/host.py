@@ -128,7 +128,9 @@ def _fastest(run: Callable[[], object], rounds: int) -> int:
     return min(once() for _ in range(rounds))
 
 
-def _time_hostile(gate: Gate, repeat: Json, rounds: int) -> list[int]:
+def _time_hostile(gate: Gate, repeat: Json, rounds: int) -> list[float]:
+    """The sizes take turns and equal time, or the small one would find more quiet moments."""
+
     def stream(text: str) -> None:
         scrubber = gate.scrubber()
         for char in text:
@@ -136,7 +138,12 @@ def _time_hostile(gate: Gate, repeat: Json, rounds: int) -> list[int]:
         scrubber.finish()
 
     run: Check = stream if repeat["how"] == "stream" else getattr(gate, f"check_{repeat['how']}")
-    return [_fastest(partial(run, text), min(rounds, 5)) for text in repeat["texts"]]
+    small, large = repeat["texts"]
+    times = [
+        (_fastest(lambda: [run(small) for _ in range(10)], 1) / 10, _fastest(lambda: run(large), 1))
+        for _ in range(min(rounds, 5))
+    ]
+    return [min(column) for column in zip(*times, strict=True)]
 
 
 def _start_up(text: str, policy_file: str) -> int:

@@ -9,6 +9,7 @@ const [postgres, redis, reviewer] = await Promise.all([
 ]);
 after(() => Promise.all([postgres.stop(), redis.stop(), reviewer.stop()]));
 
+testExamples("../README.md", process.env);
 testExamples("javascript.md", {
   DATABASE_URL: postgres.url,
   REDIS_URL: redis.url,

@@ -3,6 +3,10 @@ import pytest
 from samples import SECRET, run_page
 
 
+async def test_the_readme():
+    await run_page("../README.md")
+
+
 async def test_the_python_page(monkeypatch, tmp_path, postgres, redis_server):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DATABASE_URL", postgres.dsn)
