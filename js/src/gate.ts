@@ -89,6 +89,7 @@ export class Gate {
     if (key?.length === 0) throw new RangeError("hashKey must not be empty");
     this.#parts = {
       engine,
+      isShadow: this.mode === "shadow",
       auditor: onEvent ? new Auditor(engine, onEvent, key) : undefined,
       secondOpinion: reviewer
         ? new SecondOpinion(engine, reviewer, reviewTimeout ?? REVIEW_TIMEOUT_MS, reviewSample ?? 0)

@@ -5,6 +5,7 @@ import type { SecondOpinion } from "./second-opinion.js";
 /** What a gate lends to the streams that it opens. */
 export interface GateParts {
   readonly engine: Engine;
+  readonly isShadow: boolean;
   readonly auditor: Auditor | undefined;
   readonly secondOpinion: SecondOpinion | undefined;
 }

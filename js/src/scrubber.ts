@@ -3,17 +3,18 @@ import { expectString, optionalString } from "./arguments.js";
 import type { CoreScrubber } from "./backend/types.js";
 import { enter, irreplaceable, NO_BYTES, type Renewable } from "./core.js";
 import type { Context } from "./events.js";
-import type { Release, StreamOptions } from "./options.js";
+import type { StreamOptions } from "./options.js";
 import type { GateParts } from "./parts.js";
+import { ReviewQueue } from "./review-queue.js";
 import { parseVerdict, type Verdict } from "./verdict.js";
 
 /** Checks one reply as it streams. Make one with `gate.scrubber()`. */
 export class Scrubber {
   readonly #gate: GateParts;
-  readonly #release: Release;
   readonly #locale: string | undefined;
   readonly #context: Context | undefined;
   readonly #core: Renewable<CoreScrubber>;
+  readonly #queue: ReviewQueue | undefined;
   /** The final verdict. Once there is one, the core object has been freed. */
   #settled: Verdict | undefined;
   #isFinished = false;
@@ -24,11 +25,14 @@ export class Scrubber {
   /** @internal */
   constructor(gate: GateParts, { release = "sentence", locale, context }: StreamOptions) {
     this.#gate = gate;
-    this.#release = expectString("release", release) as Release;
+    expectString("release", release);
     this.#locale = optionalString("locale", locale);
     this.#context = context;
     const hashKey = gate.auditor?.hashKey ?? NO_BYTES;
-    this.#core = irreplaceable(() => gate.engine.get().scrubber(release, this.#locale, hashKey));
+    const { engine, secondOpinion } = gate;
+    this.#queue = secondOpinion && new ReviewQueue(engine, secondOpinion, this.#locale);
+    const mode = secondOpinion && release === "eager" ? "sentence" : release;
+    this.#core = irreplaceable(() => engine.get().scrubber(mode, this.#locale, hashKey));
   }
 
   /** True once the reply has been cut: stop the model. */
@@ -48,43 +52,43 @@ export class Scrubber {
 
   /** The unchecked text that is being held back. It is for inspection: never send it. */
   get held(): string {
-    return this.#settled ? "" : enter(() => this.#core.get().held());
+    if (this.#settled) return "";
+    return (this.#queue?.waiting ?? "") + enter(() => this.#core.get().held());
   }
 
   /** Takes the next chunk, and returns the text that may be sent now, often `""`. */
   push(chunk: string): string {
     expectString("chunk", chunk);
     this.#expectUnfinished();
-    if (!this.#settled) {
-      const output = this.#advance((core) => backend.push(core, chunk), false);
-      if (!this.#settled) return output;
-      this.#record();
-      if (this.blocked) return output;
-    }
-    // Only a scrubber that failed open is settled and not blocked.
-    return this.blocked ? "" : chunk;
+    if (!this.#queue) return this.#push(chunk);
+    // One character at a time, so that where the wait begins does not depend on the chunks.
+    let output = "";
+    for (const char of chunk) output += this.#sift(this.#push(char));
+    return output;
   }
 
   /** Ends the reply, and returns the rest of it. */
   finish(): string {
-    if (!this.#end()) return "";
-    const rest = this.#advance((core) => core.finish(), true);
+    if (!this.#end()) return this.#queue?.release() ?? "";
+    const rest = this.#sift(this.#advance((core) => core.finish(), true));
     this.#record();
-    return rest;
+    return rest + (this.#queue?.release() ?? "");
   }
 
-  /** As `finish()`, with a second opinion when the release mode has kept the whole reply back. */
+  /** As `finish()`, with a second opinion on a flagged or sampled reply. */
   async finishAsync(): Promise<string> {
     const { secondOpinion } = this.#gate;
-    if (!secondOpinion || this.#release !== "reply") return this.finish();
-    if (!this.#end()) return "";
-    const reply = this.#advance((core) => core.finish(), true);
+    const queue = this.#queue;
+    if (!secondOpinion || !queue || this.#settled) return this.finish();
+    this.#end();
+    const rest = this.#sift(this.#advance((core) => core.finish(), true));
     const verdict = this.verdict;
     const started = performance.now();
-    this.#settled = await secondOpinion.apply(verdict, "reply", reply, this.#locale);
+    const final = await secondOpinion.apply(verdict, "reply", queue.text, this.#locale, queue.draw);
+    this.#settled = final;
     this.#elapsedMs += performance.now() - started;
     this.#record();
-    return verdict.blocked ? reply : (this.#settled.response ?? reply);
+    return verdict.blocked ? rest : rest + (final.response ?? queue.release());
   }
 
   /** Ends the reply and drops what is held. It does nothing after `finish()`, so it suits `finally`. */
@@ -97,6 +101,25 @@ export class Scrubber {
       return "";
     }, true);
     this.#record();
+  }
+
+  #push(chunk: string): string {
+    if (!this.#settled) {
+      const output = this.#advance((core) => backend.push(core, chunk), false);
+      if (!this.#settled) return output;
+      this.#record();
+      if (this.blocked) return output;
+    }
+    // Only a scrubber that failed open is settled and not blocked.
+    return this.blocked ? "" : chunk;
+  }
+
+  /** Of what the core released, the part that need not wait for the reviewer. */
+  #sift(output: string): string {
+    const queue = this.#queue;
+    if (!queue) return output;
+    if (this.blocked) return queue.release() === "" ? output : (this.verdict.response ?? "");
+    return queue.sift(output) + (this.#gate.isShadow ? queue.release() : "");
   }
 
   #expectUnfinished(): void {

@@ -32,17 +32,27 @@ export class SecondOpinion {
     this.#samplePpm = Math.round(sample * MILLION);
   }
 
+  /** A ticket in the lottery that picks the sample. */
+  draw(): number {
+    return Math.floor(Math.random() * MILLION);
+  }
+
+  wants(verdict: Verdict, draw: number): boolean {
+    const request = { verdict: toWire(verdict), sample_ppm: this.#samplePpm, draw };
+    return call(this.engine, "review.wanted", request);
+  }
+
   /** Returns `verdict` itself when no opinion is wanted. */
   async apply(
     verdict: Verdict,
     side: Side,
     text: string,
     locale: string | undefined,
+    draw = this.draw(),
   ): Promise<Verdict> {
     const wire = toWire(verdict);
     try {
-      const lottery = { sample_ppm: this.#samplePpm, draw: Math.floor(Math.random() * MILLION) };
-      if (!call(this.engine, "review.wanted", { verdict: wire, ...lottery })) return verdict;
+      if (!this.wants(verdict, draw)) return verdict;
       const request = { verdict: wire, side, text, locale, ...(await this.#ask(text, side)) };
       return fromWire(call(this.engine, "review.combine", request));
     } catch (error) {
@@ -52,9 +62,12 @@ export class SecondOpinion {
 
   async #ask(text: string, side: Side): Promise<{ opinion: unknown } | { failure: string }> {
     try {
+      const started = performance.now();
       const opinion = await withDeadline(this.#timeoutMs, (signal) =>
         this.#review(text, side, { signal }),
       );
+      // A reviewer that blocks the thread holds up the timer too.
+      if (performance.now() - started > this.#timeoutMs) return { failure: "timeout" };
       // An answer that JSON cannot hold fails here, as the reviewer's fault.
       return { opinion: JSON.parse(JSON.stringify(opinion ?? null)) };
     } catch (error) {

@@ -41,9 +41,42 @@ forEachBackend(({ Gate, Policy }) => {
     assert.deepEqual([await collect(reply), reply.blocked], [["Please ask our staff."], true]);
   });
 
+  it("lets sentences flow until one is flagged, whatever the chunks", async () => {
+    const text = `Fine. ${FLAGGED}. Enjoy!`;
+    for (const chunks of [[text], [...text]]) {
+      for (const release of ["sentence", "eager"]) {
+        const asked = [];
+        const shown = async (answer, options) => {
+          const gate = gateWith((reply) => asked.push(reply) && answer, options);
+          return (await collect(gate.scrub(ReadableStream.from(chunks), { release }))).join("");
+        };
+        assert.equal(await shown("block"), "Fine. Please ask our staff.");
+        assert.equal(await shown("pass"), text);
+        assert.equal(await shown("block", { mode: "shadow" }), text);
+        assert.equal(await shown("block", { reviewSample: 1 }), "Please ask our staff.");
+        assert.deepEqual(asked, Array(4).fill(text));
+      }
+    }
+  });
+
+  it("sends an unflagged sentence at once, and a waiting one only if nothing is cut", () => {
+    const gate = gateWith(() => assert.fail("a synchronous finish asks nobody"), {
+      policy: Policy.fromToml(TEST_POLICY.replace(/(id = "refund"\s+side = )"input"/, '$1"reply"')),
+    });
+    const [clean, cut] = [gate.scrubber(), gate.scrubber()];
+    for (const scrubber of [clean, cut])
+      assert.equal(scrubber.push(`Fine. ${FLAGGED}. `), "Fine. ");
+    assert.equal(clean.finish(), `${FLAGGED}. `);
+    assert.equal(cut.push("Have a refund. ") + cut.finish(), "Please ask our staff.");
+  });
+
   it("never takes a reviewer's failure for a pass", async () => {
     for (const [reason, reviewer] of [
       ["reviewer_timeout", () => new Promise(() => {})],
+      [
+        "reviewer_timeout",
+        () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30) && "pass",
+      ],
       ["reviewer_error", () => assert.fail("down")],
       ["reviewer_error", () => Promise.reject()],
       ["reviewer_error", () => 1n],

@@ -76,12 +76,14 @@ class SecondOpinion:
 
     async def _ask(self, text: str, side: Side) -> tuple[object, str | None]:
         # Not `wait_for`, which would go on waiting for a reviewer that is slow to cancel.
+        deadline = time.monotonic() + self._timeout
         asking = asyncio.ensure_future(self._call_reviewer(text, side))
         try:
             done, _ = await asyncio.wait([asking], timeout=self._timeout)
         finally:
             asking.cancel()
-        if not done:
+        # An async reviewer that blocks the loop holds up the timer too.
+        if not done or time.monotonic() > deadline:
             return None, "timeout"
         return (None, "error") if asking.cancelled() else asking.result()
 

@@ -51,6 +51,10 @@ async def slow_to_cancel(text, side):
     return "pass"
 
 
+async def blocking_the_loop(text, side):
+    return blocking(text, side)
+
+
 def blocking(text, side):
     time.sleep(0.5)
     return "pass"
@@ -62,6 +66,7 @@ def blocking(text, side):
         (raising, "reviewer_error"),
         (slow_to_cancel, "reviewer_timeout"),
         (blocking, "reviewer_timeout"),
+        (blocking_the_loop, "reviewer_timeout"),
         (answering("cannot_assess"), "reviewer_cannot_assess"),
         (answering({"answer": "block", "evidence": "never said"}), "reviewer_unparsable"),
         *[(answering(odd), "reviewer_unparsable") for odd in (None, "safe", False, object())],

@@ -244,6 +244,13 @@ forEachMajor(({ ai, finish, scripted, stream }) => {
     }
   });
 
+  it("holds a flagged sentence of a streamed reply for the reviewer", async () => {
+    const gate = new Gate({ policy: Policy.fromToml(TEST_POLICY), reviewer: () => "block" });
+    const steps = [[...text("t", "Fine. ", "One zorblax. ", "Enjoy!"), finish()]];
+    const { shown } = await stream(steps, { gateOptions: { gate } });
+    assert.equal(shown, "Fine. Please ask our staff.");
+  });
+
   it("stops the model and records the abort when the reader leaves", async () => {
     const reasons = [];
     const gate = new Gate({ onEvent: (event) => reasons.push(event.reason) });
