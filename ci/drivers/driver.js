@@ -97,8 +97,17 @@ const CALLS = {
   tool: ({ name, args, locale }, openGate) =>
     fields(openGate().checkToolCall(name, args, { locale })),
 
-  order: ({ order, catalog, parse }, _, api) =>
-    api.verifyOrder(...[order, catalog].map((text) => (parse ? JSON.parse(text) : text))),
+  order({ order, catalog, parse }, _, api) {
+    const priced = api.verifyOrder(
+      ...[order, catalog].map((text) => (parse ? JSON.parse(text) : text)),
+    );
+    const items = priced.items.map(({ unitPriceCents, totalCents, ...item }) => ({
+      ...item,
+      unit_price_cents: unitPriceCents,
+      total_cents: totalCents,
+    }));
+    return { total_cents: priced.totalCents, items };
+  },
 
   sign: ({ secrets, body, id, timestamp, scope }, _, api) => ({
     headers: new api.Signer(secrets).sign(body, { id, timestamp, scope }),

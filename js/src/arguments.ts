@@ -68,6 +68,10 @@ function keepEverything(_: string, value: unknown): unknown {
 
 /** The core parses JSON itself, so text passes through untouched. */
 export function jsonText(name: string, value: unknown): string {
+  // Bytes would be written as numbers and a promise as `{}`, and either would pass unread.
+  if (ArrayBuffer.isView(value) || isArrayBuffer(value) || value instanceof Promise) {
+    throw wrongType(name, "a JSON value or JSON text", value);
+  }
   const json = typeof value === "string" ? value : JSON.stringify(value, keepEverything);
   if (json === undefined) throw wrongType(name, "a JSON value or JSON text", value);
   return json;

@@ -12,13 +12,21 @@ export interface PricedItem {
   readonly quantity: number;
   readonly modifiers: readonly string[];
   /** The price of one, with its modifiers. */
-  readonly unit_price_cents: number;
-  readonly total_cents: number;
+  readonly unitPriceCents: number;
+  readonly totalCents: number;
 }
 
 export interface PricedOrder {
-  readonly total_cents: number;
+  readonly totalCents: number;
   readonly items: readonly PricedItem[];
+}
+
+interface WireOrder {
+  total_cents: number;
+  items: (Pick<PricedItem, "id" | "quantity" | "modifiers"> & {
+    unit_price_cents: number;
+    total_cents: number;
+  })[];
 }
 
 /**
@@ -26,8 +34,16 @@ export interface PricedOrder {
  * Either may be a value or JSON text. Charge the result, never the order.
  */
 export function verifyOrder(order: unknown, catalog: Catalog | string): PricedOrder {
-  return callCore("verify_order", {
+  const priced: WireOrder = callCore("verify_order", {
     order: jsonText("order", order),
     catalog: jsonText("catalog", catalog),
   });
+  return {
+    totalCents: priced.total_cents,
+    items: priced.items.map(({ unit_price_cents, total_cents, ...item }) => ({
+      ...item,
+      unitPriceCents: unit_price_cents,
+      totalCents: total_cents,
+    })),
+  };
 }

@@ -170,13 +170,21 @@ forEachBackend(({ Gate, Policy, SAFE_RESPONSE, verifyOrder, OrderError }) => {
     assert.equal(gate.checkToolCall("order", '{"note": ').decision, "not_evaluated");
   });
 
+  it("refuses tool arguments and messages that it could not read", () => {
+    const bytes = new TextEncoder().encode('{"note": "nut allergy"}');
+    for (const args of [bytes, bytes.buffer, Promise.resolve({})]) {
+      assert.throws(() => new Gate().checkToolCall("order", args), TypeError);
+    }
+    assert.throws(() => new Gate().checkMessages([{ role: "user", content: null }]), /content/);
+  });
+
   it("prices an order again", () => {
     const catalog = { items: { latte: 450 }, modifiers: { oat: 75 } };
     const order = (quantity, total_cents) => ({
       items: [{ id: "latte", quantity, modifiers: ["oat"] }],
       total_cents,
     });
-    assert.equal(verifyOrder(order(2, 1050), catalog).total_cents, 1050);
+    assert.equal(verifyOrder(order(2, 1050), catalog).totalCents, 1050);
     assert.throws(() => verifyOrder(order(2, 1049), catalog), { code: "total_mismatch" });
     for (const quantity of [0, -1, 1.5, true, "2", Number.NaN, 2 ** 53]) {
       assert.throws(() => verifyOrder(order(quantity, 1050), catalog), OrderError);

@@ -4,6 +4,7 @@
 use super::joining::{REACH, check_across, check_parts};
 use super::message::{Message, Removal, Role};
 use super::{ConversationOptions, History, UNCHECKED_NOTE};
+use crate::tables::Responses;
 use crate::{Decision, Gate, OnFailure, Side, Verdict};
 
 pub(super) struct Reading<'a> {
@@ -11,6 +12,8 @@ pub(super) struct Reading<'a> {
     options: &'a ConversationOptions,
     /// The latest customer turns that passed, each with its index: where a split phrase may begin.
     recent: Vec<(usize, String)>,
+    /// The newest customer turn, if it was stopped for less than an emergency. The next may make it one.
+    stopped: Option<String>,
     /// The index of the newest customer turn, if that was flagged.
     flagged: Option<usize>,
     /// The verdict on the newest customer turn, and its text.
@@ -29,6 +32,7 @@ impl<'a> Reading<'a> {
             gate,
             options,
             recent: Vec::new(),
+            stopped: None,
             flagged: None,
             verdict: gate.unscanned(),
             text: String::new(),
@@ -54,6 +58,7 @@ impl<'a> Reading<'a> {
         let (gate, locale) = (self.gate, self.options.locale.as_deref());
         self.text = message.texts.join(" ");
         self.flagged = None;
+        let stopped = self.stopped.take();
         if !message.has_unchecked && self.recognise_note(message) {
             self.verdict = gate.clean_verdict(Side::Input);
             self.recent.clear();
@@ -68,6 +73,11 @@ impl<'a> Reading<'a> {
                 for (start, _) in self.recent.split_off(self.recent.len() - reach) {
                     self.remove(start, true);
                 }
+            } else if let Some(text) = stopped
+                && let Some((completed, _)) = check_across(gate, &[&text], &self.text, locale)
+                && is_emergency(&completed)
+            {
+                verdict = completed;
             }
         }
         if message.has_unchecked {
@@ -79,6 +89,7 @@ impl<'a> Reading<'a> {
 
         if self.judge(index, &verdict) {
             self.recent.clear();
+            self.stopped = (!is_emergency(&verdict)).then(|| self.text.clone());
         } else {
             self.flagged = (verdict.decision() == Decision::Flag).then_some(index);
             self.recent.push((index, self.text.clone()));
@@ -148,4 +159,8 @@ impl<'a> Reading<'a> {
             *removal = Some(Removal::Content(note));
         }
     }
+}
+
+fn is_emergency(verdict: &Verdict) -> bool {
+    verdict.matches().iter().any(|found| found.category() == Responses::EMERGENCY)
 }

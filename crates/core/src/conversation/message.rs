@@ -62,7 +62,9 @@ impl<'a> Message<'a> {
         let is_customer = self.role == Role::Customer;
         let has_other_keys =
             (self.members.0.iter()).any(|(key, value)| key != "role" && value.kind() != Kind::Null);
-        if is_customer && has_other_keys && contents.iter().all(Option::is_none) {
+        // Gemini writes an empty turn with null parts, but no format has null content for a customer.
+        let names_content = self.members.0.iter().any(|(key, _)| key == "content");
+        if is_customer && (has_other_keys || names_content) && contents.iter().all(Option::is_none) {
             return Err("has neither content nor parts");
         }
         let mut has_tool = false;
