@@ -104,7 +104,9 @@ fn parse(path: &Path) -> Result<Result<Policy, PolicyError>> {
 fn locate(name: &str, diagnostic: &Diagnostic) -> String {
     let place = [diagnostic.line, diagnostic.column].into_iter().flatten();
     let place: String = place.map(|number| format!(":{number}")).collect();
-    let (message, remedy) = (visible(&diagnostic.message), visible(&diagnostic.remedy));
+    // A backslash here is part of a regex, which the reader may copy.
+    let shown = |text: &str| text.split('\\').map(visible).collect::<Vec<_>>().join("\\");
+    let (message, remedy) = (shown(&diagnostic.message), shown(&diagnostic.remedy));
     format!("{name}{place}: {message} [{}]\n  help: {remedy}", diagnostic.code)
 }
 
@@ -210,7 +212,7 @@ impl Display for Findings {
         }
         match &self.policy {
             Some(id) if self.passed => {
-                writeln!(f, "ok: {id}, {} rules, {} examples", self.rules, self.examples)
+                writeln!(f, "ok: {id}, {} rules, {} examples, in {}", self.rules, self.examples, self.file)
             }
             _ => writeln!(f, "failed: {}", self.file),
         }

@@ -223,6 +223,8 @@ impl Document {
         let table = DeTable::parse(source).map_err(|error| {
             let (code, remedy) = if error.message().starts_with("duplicate") {
                 ("duplicate", "keep one of the two")
+            } else if !source.contains('=') && source.trim_end().ends_with(".toml") {
+                ("syntax", "pass the file's contents, not its name")
             } else {
                 ("syntax", "mend the TOML here; a regex goes in single quotes")
             };

@@ -65,14 +65,28 @@ impl Compiler {
             for term in terms {
                 let added = self.sets.add_to(name.get_ref(), term.get_ref());
                 self.report(term.span(), added);
+                if term.get_ref().contains(", ") && !term.get_ref().contains('|') {
+                    let message = format!("`{}` is one term, comma included", term.get_ref());
+                    let remedy = "give each term its own quotes, as in [\"one\", \"two\"]";
+                    self.problems.push(Problem::warning("comma_in_term", message, remedy).at(term.span()));
+                }
             }
         }
+        let mut removed_terms = Vec::new();
         for (name, terms) in &document.remove {
             let set = self.sets.named(name.get_ref());
             let Some(set) = self.report(name.span(), set) else { continue };
             for term in terms {
                 let removed = self.sets.remove_from(set, term.get_ref());
-                self.report(term.span(), removed);
+                removed_terms.extend(self.report(term.span(), removed).map(|()| term));
+            }
+        }
+        for term in removed_terms {
+            let holders: Vec<&str> = self.sets.holders(term.get_ref()).into_iter().collect();
+            if !holders.is_empty() {
+                let message = format!("`{}` is still in `{}`", term.get_ref(), holders.join("`, `"));
+                let remedy = "remove it there too, if no rule should match it";
+                self.problems.push(Problem::warning("term_remains", message, remedy).at(term.span()));
             }
         }
         for exception in &document.exception {

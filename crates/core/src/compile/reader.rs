@@ -12,6 +12,8 @@ use super::diagnostic::Problem;
 
 pub type Value<'a> = Spanned<DeValue<'a>>;
 
+const LIST: &str = "a list";
+
 pub trait Read: Sized {
     fn read(value: &Value) -> Result<Self, Problem>;
 }
@@ -22,7 +24,12 @@ pub fn wrong_type(value: &Value, expected: &str) -> Problem {
         other => other.type_str().to_owned(),
     };
     let message = format!("invalid type: {found}, expected {expected}");
-    Problem::error("bad_value", message, "write it as that type; text goes in quotes").at(value.span())
+    let remedy = match (expected, value.get_ref()) {
+        (LIST, DeValue::Table(_)) => "double the brackets of its heading, as in [[rule]]",
+        (LIST, _) => "put it in square brackets, as in [\"one\", \"two\"]",
+        _ => "write it as that type; text goes in quotes",
+    };
+    Problem::error("bad_value", message, remedy).at(value.span())
 }
 
 /// The choice that a string names.
@@ -118,7 +125,7 @@ impl<T: Read> Read for Option<T> {
 impl<T: Read> Read for Vec<T> {
     fn read(value: &Value) -> Result<Self, Problem> {
         let mut items = Self::new();
-        for item in value.get_ref().as_array().ok_or_else(|| wrong_type(value, "a sequence"))? {
+        for item in value.get_ref().as_array().ok_or_else(|| wrong_type(value, LIST))? {
             items.push(T::read(item)?);
         }
         Ok(items)

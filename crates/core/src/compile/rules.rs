@@ -54,11 +54,11 @@ impl Compiler {
     fn find_rule(&mut self, id: &Text) -> Option<u32> {
         let ids = || self.tables.rules.iter().map(|rule| rule.id.as_str());
         let found = ids().position(|known| known == id.get_ref()).ok_or_else(|| {
-            let remedy = nearest(
-                id.get_ref(),
-                ids(),
-                "`paritygate policy show` lists the rules; inherited ones need `extends`",
-            );
+            let otherwise = match id.get_ref().as_str() {
+                "scorer" => "switch the scorer off with `scorer = false` at the top",
+                _ => "`paritygate policy show` lists the rules; inherited ones need `extends`",
+            };
+            let remedy = nearest(id.get_ref(), ids(), otherwise);
             Problem::error("unknown_rule", format!("there is no rule `{}`", id.get_ref()), remedy)
         });
         self.report(id.span(), found).map(|number| number as u32)
@@ -137,6 +137,12 @@ impl Compiler {
                 "bound the repeat, as with .{0,30} in place of .*",
             );
             self.problems.push(warning.at(pattern.span()));
+        }
+        if compiled.is_blurred {
+            let message = "folding turns accented and look-alike letters into ASCII, so a class here cannot tell them apart";
+            self.problems.push(
+                Problem::warning("blurred_class", message, "add view = \"original\"").at(pattern.span()),
+            );
         }
         self.tables.regexes.push(compiled.regex);
     }

@@ -163,15 +163,7 @@ impl Sets {
         self.spend_links(within.len())?;
         let mut removed_any = false;
         for term in self.parse(source)? {
-            let entry = match term {
-                Term::Set(_) => None,
-                Term::Words { words, .. } => words
-                    .iter()
-                    .map(|word| self.terms.words.find(word))
-                    .collect::<Option<_>>()
-                    .map(Entry::Words),
-                Term::Pattern { text, fit } => Some(Entry::Pattern(text, fit)),
-            };
+            let entry = self.entry_of(term);
             if let Some(members) = entry.and_then(|entry| self.terms.entries.get_mut(&entry)) {
                 removed_any |= members.iter().any(|member| within.contains(&member.set));
                 members.retain(|member| !within.contains(&member.set));
@@ -181,6 +173,25 @@ impl Sets {
         removed_any
             .then_some(())
             .ok_or_else(|| Problem::error("unknown_term", format!("the set has no term `{source}`"), remedy))
+    }
+
+    /// The named sets that list a term.
+    pub fn holders(&self, source: &str) -> BTreeSet<&str> {
+        let entries = term::parse(source).into_iter().flatten().filter_map(|term| self.entry_of(term));
+        let members = entries.filter_map(|entry| self.terms.entries.get(&entry)).flatten();
+        let sets = members.filter(|member| member.set as usize >= set::RESERVED.len());
+        let names = sets.filter_map(|member| self.sets.get(member.set as usize)).map(|set| set.name.as_str());
+        names.filter(|name| !name.is_empty()).collect()
+    }
+
+    fn entry_of(&self, term: Term) -> Option<Entry> {
+        match term {
+            Term::Set(_) => None,
+            Term::Words { words, .. } => {
+                words.iter().map(|word| self.terms.words.find(word)).collect::<Option<_>>().map(Entry::Words)
+            }
+            Term::Pattern { text, fit } => Some(Entry::Pattern(text, fit)),
+        }
     }
 
     /// The slot for one part of a phrase.

@@ -23,7 +23,9 @@ impl Policy {
         merged.retain(|key, _| !["extends", "scorer", "response"].contains(&key));
         merged.extend(Value::try_from(&tables.responses).map(|responses| ("responses".into(), responses)));
         merged.extend(Value::try_from(&tables.tools).map(|tools| ("tools".into(), tools)));
-        let scorer = if tables.scorer { "on" } else { "off" };
+        let caveat =
+            "on\n# This copy is for review. Loaded as a policy it has no scorer, which needs `extends`.";
+        let scorer = if tables.scorer { caveat } else { "off" };
         format!(
             "# {}, with the scorer {scorer}\n\n{}",
             self.id(),

@@ -66,3 +66,19 @@ fn a_match_inside_an_exception_does_not_hide_a_later_one() {
     let text = "A Sure Thing Bagel, for sure";
     assert_eq!(gate_of(&body).check_reply(text, None).matches()[0].start(), text.len() - 4);
 }
+
+#[test]
+fn braces_brackets_and_hyphens_are_literal_where_javascript_takes_them_so() {
+    for (pattern, matching, other) in [
+        ("{{name}}", "Hi {{name}}", "Hi {name}"),
+        ("a{b{2}", "a{bb", "a{b"),
+        (r"x[\w-.]+@", "xa-b.c@", "x+@"),
+        (r"x[^[\]]z", "xyz", "x[z"),
+        ("x[a&&b]z", "x&z", "xcz"),
+        (r"x\u{79}z", "xyz", "xuz"),
+    ] {
+        let gate = gate_of(&rule("pasted", &format!("regex = '{pattern}'")));
+        assert!(gate.check_reply(matching, None).blocked(), "{pattern}");
+        assert!(!gate.check_reply(other, None).blocked(), "{pattern}");
+    }
+}

@@ -6,6 +6,8 @@
 mod parse;
 mod tree;
 
+use std::cell::Cell;
+
 use self::tree::{Mode, Tree};
 use super::diagnostic::Problem;
 use crate::tables::{Instruction, Regex};
@@ -16,12 +18,15 @@ pub struct Compiled {
     pub regex: Regex,
     /// It can repeat without bound over spaces, as `.*` does.
     pub spans_words_unbounded: bool,
+    /// It has a class that folding gives another meaning.
+    pub is_blurred: bool,
 }
 
 pub fn compile(pattern: &str, rule: u32, is_folded: bool) -> Result<Compiled, Problem> {
     let regex = Regex { rule, is_folded, program: vec![Instruction::Match], classes: Vec::new() };
-    let mut compiled = Compiled { regex, spans_words_unbounded: false };
-    let tree = Mode::new(is_folded).resolve(&parse::parse(pattern, is_folded)?)?;
+    let is_blurred = Cell::new(false);
+    let tree = Mode::new(is_folded, &is_blurred).resolve(&parse::parse(pattern, is_folded)?)?;
+    let mut compiled = Compiled { regex, spans_words_unbounded: false, is_blurred: is_blurred.get() };
     let (start, can_be_empty) = compiled.emit(&tree, 0)?;
     if can_be_empty {
         let remedy = "require at least one visible character, as with + in place of *; the folded view has no invisible ones";

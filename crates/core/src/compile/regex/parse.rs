@@ -50,17 +50,38 @@ pub fn parse(pattern: &str, is_folded: bool) -> Result<Ast, Problem> {
     })
 }
 
-/// Rewrites the escapes that mean something else to `regex-syntax` than to JavaScript or Python.
+/// Rewrites what means something else to `regex-syntax` than to JavaScript and Python.
 fn from_dialects(pattern: &str) -> String {
     let mut rewritten = String::new();
     let mut chars = pattern.chars();
+    let (mut in_class, mut escaped_before) = (false, None);
+    let is_category = |escaped: Option<char>| escaped.is_some_and(|ch| "dswDSW".contains(ch));
     while let Some(ch) = chars.next() {
-        match (ch == '\\').then(|| chars.next()).flatten() {
+        let escaped = (ch == '\\').then(|| chars.next()).flatten();
+        let rest = chars.as_str();
+        let is_literal = match ch {
+            '[' => in_class && !rest.starts_with(':'),
+            '&' | '~' => in_class,
+            '-' => {
+                let escaped_after = rest.strip_prefix('\\').and_then(|rest| rest.chars().next());
+                in_class && (is_category(escaped_before) || is_category(escaped_after))
+            }
+            '{' => !starts_with_count(rest) && !escaped_before.is_some_and(|ch| "pPux".contains(ch)),
+            _ => false,
+        };
+        match escaped {
             Some(literal @ ('<' | '>')) => rewritten.push(literal),
             Some('Z') => rewritten.push_str(r"\z"),
             Some(other) if !other.is_ascii() => rewritten.push(other),
-            escaped => rewritten.extend([ch].into_iter().chain(escaped)),
+            _ => rewritten.extend(is_literal.then_some('\\').into_iter().chain([ch]).chain(escaped)),
         }
+        (in_class, escaped_before) = (ch == '[' || (in_class && ch != ']'), escaped);
     }
     rewritten
+}
+
+/// Whether an opening brace before `rest` begins a repeat, such as `{2,5}`.
+fn starts_with_count(rest: &str) -> bool {
+    let after = rest.trim_start_matches(|ch: char| ch.is_ascii_digit() || ch == ',');
+    after.len() < rest.len() && after.starts_with('}')
 }

@@ -3,6 +3,8 @@
 //! The translator of `regex-syntax` is not used. Its Unicode tables would add 40 KB gzipped to the
 //! wasm, and the fold table must be the only source of character classes.
 
+use std::cell::Cell;
+
 use regex_syntax::ast::{
     AssertionKind, Ast, ClassPerl, ClassPerlKind, ClassSet, ClassSetItem, Flag, Flags, RepetitionKind,
     RepetitionRange,
@@ -25,8 +27,10 @@ pub enum Tree {
     Either(Vec<Self>),
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Mode {
+#[derive(Clone, Copy)]
+pub struct Mode<'a> {
+    /// Set by a class that is meant to tell other letters from ASCII ones, which folding undoes.
+    is_blurred: &'a Cell<bool>,
     is_folded: bool,
     ignores_case: bool,
     is_multi_line: bool,
@@ -87,9 +91,9 @@ fn merged(mut ranges: Vec<(char, char)>) -> Vec<(char, char)> {
     ranges
 }
 
-impl Mode {
-    pub fn new(is_folded: bool) -> Self {
-        Self { is_folded, ..Self::default() }
+impl<'a> Mode<'a> {
+    pub fn new(is_folded: bool, is_blurred: &'a Cell<bool>) -> Self {
+        Self { is_blurred, is_folded, ignores_case: false, is_multi_line: false, dot_crosses_lines: false }
     }
 
     /// A flag that is set on its own holds for the rest of its group, so this changes `self`.
@@ -160,6 +164,7 @@ impl Mode {
 
     fn class(self, mut class: Class) -> Result<Tree, Problem> {
         if self.is_folded {
+            self.is_blurred.set(self.is_blurred.get() || folding_blurs(&class));
             return Ok(folded(class));
         }
         if self.ignores_case {
@@ -174,6 +179,19 @@ impl Mode {
         }
         Ok(simplest(class))
     }
+}
+
+/// Whether the class is all but ASCII, or a range of accents or look-alikes without the plain letters.
+fn folding_blurs(class: &Class) -> bool {
+    let covers = |from, to| class.ranges.iter().any(|(first, last)| *first <= from && to <= *last);
+    if class.is_negated {
+        return covers(' ', '~');
+    }
+    let ranges = class.ranges.iter().filter(|(first, last)| first < last && !first.is_ascii());
+    let members = ranges.flat_map(|(first, last)| *first..=*last).take(MAX_FOLDED_CHARS as usize);
+    class.categories & Class::LETTER == 0
+        && !(covers('a', 'z') || covers('A', 'Z'))
+        && members.flat_map(fold).any(|folded| folded.ch.is_ascii_alphabetic())
 }
 
 /// A character that folds to several, or to none, becomes an alternative beside the class.
