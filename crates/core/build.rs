@@ -1,12 +1,15 @@
 //! Compiles the built-in policy, so that no runtime pays for that at start-up.
 #![allow(dead_code, reason = "the modules are shared with the library, which uses the rest")]
 
-#[path = "src/compile/mod.rs"]
-mod compile;
-#[path = "src/names.rs"]
-mod names;
-#[path = "src/tables.rs"]
-mod tables;
+#[path = "src/engine"]
+mod engine {
+    pub mod tables;
+}
+#[path = "src/policy"]
+mod policy {
+    pub mod compile;
+    pub mod tables;
+}
 #[path = "src/text/mod.rs"]
 mod text;
 
@@ -14,26 +17,30 @@ use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
 
-use compile::Compiler;
-use compile::document::{Document, normalize};
-use tables::{Responses, Tables};
+use engine::tables::Tables;
+use policy::compile::Compiler;
+use policy::compile::document::{Document, normalize};
+use policy::tables::{Responses, Settings, content_hash};
 
 const FOLDER: &str = "policies/food-safety";
 
-/// `common.toml` is first because word numbers follow frequency, and the rules come before the
-/// languages that widen them.
+/// `common.toml` is first because word numbers follow frequency. All vocabulary comes before the
+/// phrases that cite it, and the rules before the languages that widen them.
 fn files() -> Result<Vec<String>, Box<dyn Error>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(FOLDER)? {
-        names.extend(entry?.file_name().into_string().ok().filter(|name| name.ends_with(".toml")));
+    for path in glob::glob(&format!("{FOLDER}/**/*.toml"))? {
+        names.push(path?.strip_prefix(FOLDER)?.to_string_lossy().replace('\\', "/"));
     }
-    names.sort_by_key(|name| (name != "common.toml", name != "policy.toml", name != "en.toml", name.clone()));
+    names.sort_by_key(|name| {
+        let is_later = [name != "common.toml", name != "policy.toml", !name.ends_with("vocabulary.toml")];
+        (is_later, !name.starts_with("en"), name.clone())
+    });
     Ok(names)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={FOLDER}");
-    let mut compiler = Compiler::new(Tables { scorer: true, ..Tables::default() });
+    let mut compiler = Compiler::new(Settings::default(), Tables { scorer: true, ..Tables::default() });
     let mut sources = Vec::new();
     for name in files()? {
         let source = normalize(&fs::read_to_string(format!("{FOLDER}/{name}"))?);
@@ -42,22 +49,22 @@ fn main() -> Result<(), Box<dyn Error>> {
                 compiler.apply(&document);
                 compiler.take_diagnostics(&source)
             }
-            Err(problem) => compile::diagnostic::locate(vec![problem], &source),
+            Err(problem) => policy::compile::diagnostic::locate(vec![problem], &source),
         };
         diagnostics.iter().for_each(|diagnostic| println!("cargo::error={name}: {diagnostic}"));
         sources.push(source);
     }
-    let mut tables = compiler.finish();
+    let (mut settings, tables) = compiler.finish();
 
     // An operator's own `response` must not replace the advice to call emergency services.
-    let general = tables.responses.0.get(Responses::DEFAULT).cloned().unwrap_or_default();
+    let general = settings.responses.0.get(Responses::DEFAULT).cloned().unwrap_or_default();
     let safe_response = general.get(Responses::DEFAULT).cloned().ok_or("the policy has no response")?;
-    tables.responses.0.insert(Responses::EMERGENCY.into(), general);
+    settings.responses.0.insert(Responses::EMERGENCY.into(), general);
 
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     fs::write(out.join("safe-response.txt"), safe_response)?;
     fs::write(out.join("food-safety.sources.rs"), format!("&{sources:?}"))?;
-    let packed =
-        postcard::to_allocvec(&(tables.content_hash(), &tables)).map_err(|error| error.to_string())?;
+    let packed = postcard::to_allocvec(&(content_hash(&settings, &tables), &settings, &tables))
+        .map_err(|error| error.to_string())?;
     Ok(fs::write(out.join("food-safety.tables"), packed)?)
 }

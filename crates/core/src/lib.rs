@@ -21,45 +21,34 @@
     )
 )]
 
-mod amend;
 pub mod audit;
-mod compile;
 mod conversation;
 mod engine;
 pub mod ffi;
 mod gate;
-mod json;
-mod names;
-mod order;
+mod guard;
 mod policy;
 pub mod review;
-mod scrubber;
-mod signing;
-mod sse;
-mod stream;
-mod tables;
 mod text;
-mod tools;
+mod turn;
+mod wire;
+
+pub use conversation::{Conversation, ConversationError, ConversationOptions, Edit, History};
+pub use engine::{Action, MAX_SCAN_BYTES, Side};
+pub use gate::{
+    Decision, Gate, Match, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit, Verdict,
+};
+pub use guard::{
+    OrderError, PricedItem, PricedOrder, SignatureError, SignedHeaders, Signer, ToolVerdict, Verified,
+    Verifier, request_scope, verify_order,
+};
 #[cfg(feature = "training")]
 #[doc(hidden)]
-pub mod training;
-mod utf16;
-mod verdict;
-
-pub use compile::diagnostic::Diagnostic;
-pub use conversation::{Conversation, ConversationError, ConversationOptions, Edit, History};
-pub use engine::MAX_SCAN_BYTES;
-pub use gate::Gate;
-pub use names::{
-    Action, Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Side, Signal, Stage, ToolCheck, Unit,
-    UnknownName,
+pub use policy::training;
+pub use policy::{
+    Diagnostic, ENGINE_REVISION, ExampleFailure, Policy, PolicyError, RuleInfo, SAFE_RESPONSE, SelfTest,
+    ToolCheck, ToolRules,
 };
-pub use order::{OrderError, PricedItem, PricedOrder, verify_order};
-pub use policy::{ENGINE_REVISION, ExampleFailure, Policy, PolicyError, RuleInfo, SAFE_RESPONSE, SelfTest};
-pub use scrubber::{Scrubber, ScrubberFinished};
-pub use signing::{SignatureError, SignedHeaders, Signer, Verified, Verifier, request_scope};
-pub use sse::{SseFilter, SseOutcome};
-pub use stream::{Scrub, TryScrub};
-pub use tables::ToolRules;
-pub use tools::ToolVerdict;
-pub use verdict::{Match, Verdict};
+pub use text::named::UnknownName;
+pub use turn::{Scrub, Scrubber, ScrubberFinished, TryScrub};
+pub use wire::{SseFilter, SseOutcome};

@@ -5,8 +5,8 @@ use std::fmt;
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
-use crate::signing::keyed;
-use crate::utf16::Utf16Decoder;
+use crate::guard::keyed;
+use crate::text::utf16::Utf16Decoder;
 
 /// HMAC-SHA256 of `text` in hex, or `None` for an empty key: customers' messages are short enough
 /// to guess, so an unkeyed hash would give them away.

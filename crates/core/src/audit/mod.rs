@@ -19,7 +19,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::hash::{TextHasher, text_hash};
 pub use self::otel::{Attribute, Otel};
-use crate::{Decision, Gate, Match, Mode, Side, Verdict};
+use crate::engine::Side;
+use crate::gate::{Decision, Gate, Match, Mode, Verdict};
 
 /// The version of [`Event`]. Fields may be added within a version, never removed or redefined.
 pub const SCHEMA: u32 = 1;

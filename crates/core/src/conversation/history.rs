@@ -4,8 +4,9 @@
 use super::joining::{REACH, check_across, check_parts};
 use super::message::{Message, Removal, Role};
 use super::{ConversationOptions, History, UNCHECKED_NOTE};
-use crate::tables::Responses;
-use crate::{Decision, Gate, OnFailure, Side, Verdict};
+use crate::engine::Side;
+use crate::gate::{Decision, Gate, OnFailure, Verdict};
+use crate::policy::Responses;
 
 pub(super) struct Reading<'a> {
     gate: &'a Gate,

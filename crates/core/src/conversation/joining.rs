@@ -3,7 +3,8 @@
 //! A split may fall between words or inside one, so pieces are tried both with a space between
 //! them and with nothing.
 
-use crate::{Action, Decision, Gate, Match, Side, Verdict};
+use crate::engine::{Action, Side};
+use crate::gate::{Decision, Gate, Match, Verdict};
 
 /// How many earlier turns a phrase may reach back over.
 pub(super) const REACH: usize = 3;

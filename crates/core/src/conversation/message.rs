@@ -1,6 +1,6 @@
 //! Reads and rewrites one chat message, in the shapes of OpenAI, the AI SDK, Anthropic and Gemini.
 
-use crate::json::{Json, Kind, Object, Writer, encode, list};
+use crate::text::json::{Json, Kind, Object, Writer, encode, list};
 
 const CONTENT_KEYS: [&str; 2] = ["content", "parts"];
 const REASONING_KEYS: [&str; 2] = ["reasoning", "reasoning_content"];

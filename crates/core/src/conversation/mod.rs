@@ -8,8 +8,8 @@ use std::fmt;
 
 use self::history::Reading;
 use self::message::{Message, Problem};
-use crate::json::{Json, list};
-use crate::{Gate, Mode, Release, Verdict};
+use crate::gate::{Gate, Mode, Release, Verdict};
+use crate::text::json::{Json, list};
 
 const MAX_BYTES: usize = 64 << 20;
 const MAX_MESSAGES: usize = 10_000;

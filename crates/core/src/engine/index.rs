@@ -6,14 +6,14 @@ use super::languages::Coverage;
 
 use super::scorer::Model;
 use super::side_index::SideIndex;
-use crate::names::{Action, Side};
-use crate::tables::{MAX_TERM_WORDS, Membership, Rule, SCORER_WEIGHTS, Tables, set};
+use crate::engine::tables::{MAX_TERM_WORDS, Membership, Rule, SCORER_WEIGHTS, Tables, set};
+use crate::engine::{Action, Side};
 use crate::text::lexicon::{Key, Lexicon, follower_bit};
 use crate::text::spelling::Spellings;
 
 /// Bits of `Node::traits`.
 pub mod traits {
-    use crate::names::Side;
+    use crate::engine::Side;
 
     /// The term is in `ignore`.
     pub const IGNORES: u8 = 1;

@@ -18,6 +18,7 @@ mod scanner;
 mod scorer;
 mod side_index;
 mod sieve;
+pub mod tables;
 mod terms;
 
 pub use self::decode::scan_decoded;
@@ -25,6 +26,7 @@ pub use self::findings::Finding;
 pub use self::index::Engine;
 pub use self::scanner::{Report, Scanner};
 pub use self::scorer::{Model, Scored};
+pub use self::tables::{Action, Side};
 
 /// How much of a text is read, in bytes of UTF-8. A longer one is blocked if this part matches,
 /// and is otherwise not evaluated.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::collections::Bits;
 use super::side_index::SideIndex;
 use super::terms::{Hit, Place};
-use crate::tables::{MAX_GAP, MAX_TERM_WORDS, Part, Phrase};
+use crate::engine::tables::{MAX_GAP, MAX_TERM_WORDS, Part, Phrase};
 use crate::text::Span;
 
 /// No hit that ends this many words after a thread's end can still concern it.

@@ -6,7 +6,7 @@ use super::index::Engine;
 use super::languages::Letters;
 use super::matcher::{Matcher, Matching};
 use super::regexes::Run;
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::fold::{Kind, fold};
 use crate::text::tokenizer::Tokenizer;
 use crate::text::{Span, ascii};

@@ -1,7 +1,7 @@
 //! Steps the operator's regexes one character at a time, tracking where each match would start.
 
 use super::collections::Lists;
-use crate::tables::{Instruction, Look, Regex};
+use crate::engine::tables::{Instruction, Look, Regex};
 use crate::text::Span;
 use crate::text::fold::{Kind, fold};
 

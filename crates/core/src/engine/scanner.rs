@@ -7,7 +7,7 @@ use super::matcher::{Matcher, Matching};
 use super::reader::Reader;
 use super::scorer::{Scored, Scorer};
 use super::sieve::{Clean, sift};
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::Span;
 use crate::text::markup::Markup;
 

@@ -2,8 +2,8 @@
 
 use super::collections::{Bits, Lists};
 use super::regexes::RegexIndex;
-use crate::names::{Action, Side};
-use crate::tables::Tables;
+use crate::engine::tables::Tables;
+use crate::engine::{Action, Side};
 
 /// A slot that a term fills, if it is written as `needs` says.
 #[derive(Debug, Clone, Copy, Default)]

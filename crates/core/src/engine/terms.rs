@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::index::traits;
-use crate::tables::MAX_TERM_WORDS;
+use crate::engine::tables::MAX_TERM_WORDS;
 use crate::text::lexicon::{Key, Lexicon, Node, follower_bit};
 use crate::text::{Span, written};
 

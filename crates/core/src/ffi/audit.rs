@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Error, Reply, Request, Session};
 use crate::audit::{Attribute, Check, Event, Record, text_hash};
-use crate::json::{Json, Kind, Writer, encode};
+use crate::text::json::{Json, Kind, Writer, encode};
 
 pub(super) fn event(session: &mut Session, request: &Request) -> Reply {
     let hashed = request.maybe_string("text")?.and_then(|text| text_hash(request.payload, &text));

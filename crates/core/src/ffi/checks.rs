@@ -1,8 +1,9 @@
 //! Conversations, tool calls and orders.
 
 use super::{Reply, Request, Session};
-use crate::json::{Json, Writer, encode, list};
-use crate::{ConversationOptions, History, verify_order};
+use crate::conversation::{ConversationOptions, History};
+use crate::guard::verify_order;
+use crate::text::json::{Json, Writer, encode, list};
 
 pub(super) fn messages(session: &mut Session, request: &Request) -> Reply {
     let mut options = ConversationOptions::default();

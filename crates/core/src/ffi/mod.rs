@@ -42,8 +42,10 @@ mod sse;
 use std::fmt;
 
 use self::request::{Error, Reply, Request};
-use crate::json::Writer;
-use crate::{Gate, SseFilter, Unit, Verifier};
+use crate::gate::{Gate, Unit};
+use crate::guard::Verifier;
+use crate::text::json::Writer;
+use crate::wire::SseFilter;
 
 /// Runs an operation that keeps no state.
 ///

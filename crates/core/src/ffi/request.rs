@@ -5,8 +5,10 @@ use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use crate::json::{Json, Object, Writer};
-use crate::{ConversationError, OrderError, SignatureError, Verdict};
+use crate::conversation::ConversationError;
+use crate::gate::Verdict;
+use crate::guard::{OrderError, SignatureError};
+use crate::text::json::{Json, Object, Writer};
 
 /// An operation's result, as JSON text.
 pub(super) type Reply = Result<String, Error>;

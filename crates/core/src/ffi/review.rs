@@ -4,8 +4,8 @@ use std::mem::take;
 
 use super::request::nothing;
 use super::{Error, Reply, Request, Session};
-use crate::json::{Writer, encode, list};
 use crate::review::{self, Answer, CANARIES, Failure, MILLION, Opinion};
+use crate::text::json::{Writer, encode, list};
 
 const FAILURES: [(&str, Failure); 4] = [
     ("timeout", Failure::Timeout),

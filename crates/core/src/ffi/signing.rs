@@ -2,8 +2,8 @@
 
 use super::request::nothing;
 use super::{Error, Reply, Request, Session};
-use crate::json::{Json, Writer, encode};
-use crate::{SignatureError, Signer, Verified, Verifier, request_scope};
+use crate::guard::{SignatureError, Signer, Verified, Verifier, request_scope};
+use crate::text::json::{Json, Writer, encode};
 
 pub(super) fn check_secrets(_: &mut Session, request: &Request) -> Reply {
     Signer::new(&request.strings("secrets")?)?;

@@ -2,8 +2,9 @@
 
 use super::request::nothing;
 use super::{Error, Reply, Request, Session};
-use crate::json::{Writer, encode, list};
-use crate::{Release, SseFilter};
+use crate::gate::Release;
+use crate::text::json::{Writer, encode, list};
+use crate::wire::SseFilter;
 
 pub(super) fn open(session: &mut Session, request: &Request) -> Reply {
     let release = request.optional("release", Request::name)?.unwrap_or(Release::Sentence);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::compile::diagnostic::{Diagnostic, Problem, locate};
+use crate::policy::compile::diagnostic::{Diagnostic, Problem, locate};
 
 /// Why a policy did not compile or load.
 #[derive(Debug, Clone, PartialEq, Eq)]

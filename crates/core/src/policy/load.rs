@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::tables::{Settings, content_hash};
 use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest};
-use crate::compile::Compiler;
-use crate::compile::diagnostic::{Problem, locate};
-use crate::compile::document::{Document, FORMAT, Text, normalize};
+use crate::engine::Side;
+use crate::engine::tables::Tables;
 use crate::engine::{Engine, Scanner};
-use crate::names::Side;
-use crate::tables::{Responses, Tables};
+use crate::policy::Responses;
+use crate::policy::compile::Compiler;
+use crate::policy::compile::diagnostic::{Problem, locate};
+use crate::policy::compile::document::{Document, FORMAT, Text, normalize};
 
 impl Policy {
     /// Compiles a policy in the format of `docs/policy.md`.
@@ -29,21 +31,23 @@ impl Policy {
         let source = normalize(source);
         let fail = |problem| PolicyError::new(problem, &source);
         let document = Document::parse(&source).map_err(fail)?;
-        let mut compiler = Compiler::new(base_of(&document).map_err(fail)?);
+        let (settings, tables) = base_of(&document).map_err(fail)?;
+        let mut compiler = Compiler::new(settings, tables);
         compiler.apply(&document);
         compiler.reject_unused_sets(&document);
         let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
 
-        let mut engine = Engine::new(compiler.finish());
+        let (settings, tables) = compiler.finish();
+        let mut engine = Engine::new(tables);
         let mut problems = check_examples(&mut engine, &document);
-        problems.extend(check_responses(&engine, &document));
+        problems.extend(check_responses(&engine, &settings, &document));
         warnings.extend(PolicyError::check(locate(problems, &source))?);
-        let hash = engine.tables.content_hash();
-        Ok(Self::new(engine, &hash, Some(source), warnings))
+        let hash = content_hash(&settings, &engine.tables);
+        Ok(Self::new(settings, engine, &hash, Some(source), warnings))
     }
 }
 
-fn base_of(document: &Document) -> Result<Tables, Problem> {
+fn base_of(document: &Document) -> Result<(Settings, Tables), Problem> {
     let missing = |key: &str, line: &str| {
         Problem::error("missing_key", format!("missing key `{key}`"), format!("add `{line}` at the top"))
             .at(0..0)
@@ -66,7 +70,8 @@ fn base_of(document: &Document) -> Result<Tables, Problem> {
         .at(unknown.span()));
     }
     if !document.extends.is_empty() {
-        return Ok(Policy::food_safety().engine().tables.clone());
+        let base = Policy::food_safety();
+        return Ok((base.settings().clone(), base.engine().tables.clone()));
     }
     if document.rule.is_empty() {
         let remedy = format!("add a [[rule]], or extends = [\"{FOOD_SAFETY}\"]");
@@ -77,7 +82,7 @@ fn base_of(document: &Document) -> Result<Tables, Problem> {
         )
         .at(0..0));
     }
-    Ok(Tables::default())
+    Ok(Default::default())
 }
 
 /// The operator's own examples must hold. Inherited ones that their changes overturn are retired.
@@ -138,10 +143,10 @@ fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
     problems
 }
 
-fn check_responses(engine: &Engine, document: &Document) -> Vec<Problem> {
+fn check_responses(engine: &Engine, settings: &Settings, document: &Document) -> Vec<Problem> {
     let own: Vec<&Text> =
         document.response.iter().chain(document.responses.values().flat_map(BTreeMap::values)).collect();
-    let responses = &engine.tables.responses.0;
+    let responses = &settings.responses.0;
     let mut texts = BTreeSet::new();
     texts.extend(responses.values().flat_map(BTreeMap::values).map(String::as_str));
     texts.extend((!responses.contains_key(Responses::DEFAULT)).then_some(SAFE_RESPONSE));

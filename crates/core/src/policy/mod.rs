@@ -1,22 +1,27 @@
 //! Policies: the built-in one, an operator's own, and their stored form.
 
+mod compile;
 mod error;
 mod load;
 mod responses;
 mod self_test;
 mod show;
 mod stored;
+mod tables;
+#[cfg(feature = "training")]
+#[doc(hidden)]
+pub mod training;
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+pub use self::compile::diagnostic::Diagnostic;
 pub use self::error::PolicyError;
 pub use self::responses::SAFE_RESPONSE;
 pub use self::self_test::{ExampleFailure, SelfTest};
-use crate::compile::diagnostic::Diagnostic;
+pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
 use crate::engine::Engine;
-use crate::names::{Action, Side};
-use crate::tables::{Tables, ToolRules};
+use crate::engine::{Action, Side};
 
 /// Changes whenever the same policy could give another verdict, or the compiled tables change shape.
 pub const ENGINE_REVISION: u32 = 1;
@@ -31,8 +36,8 @@ static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
         clippy::expect_used,
         reason = "the build script wrote it, and an empty policy would pass everything"
     )]
-    let (hash, tables) = postcard::from_bytes(packed).expect("the embedded policy is intact");
-    Policy::new(Engine::new(tables), &hash, None, Vec::new())
+    let (hash, settings, tables) = postcard::from_bytes(packed).expect("the embedded policy is intact");
+    Policy::new(settings, Engine::new(tables), &hash, None, Vec::new())
 });
 
 /// A compiled policy. It is immutable and cheap to clone.
@@ -40,6 +45,7 @@ static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
 pub struct Policy(Arc<Inner>);
 
 struct Inner {
+    settings: Settings,
     engine: Engine,
     id: Arc<str>,
     /// `None` for the built-in policy.
@@ -64,11 +70,17 @@ pub struct RuleInfo<'a> {
 }
 
 impl Policy {
-    fn new(engine: Engine, hash: &[u8; 32], source: Option<String>, warnings: Vec<Diagnostic>) -> Self {
-        let Tables { name, version, .. } = &engine.tables;
+    fn new(
+        settings: Settings,
+        engine: Engine,
+        hash: &[u8; 32],
+        source: Option<String>,
+        warnings: Vec<Diagnostic>,
+    ) -> Self {
+        let Settings { name, version, .. } = &settings;
         let hash = hex::encode(hash.split_at(SHOWN_HASH_BYTES).0);
         let id = format!("{name}@{version}+{hash}.e{ENGINE_REVISION}").into();
-        Self(Arc::new(Inner { engine, id, source, warnings }))
+        Self(Arc::new(Inner { settings, engine, id, source, warnings }))
     }
 
     /// The built-in policy.
@@ -83,12 +95,12 @@ impl Policy {
 
     /// The policy's `name`.
     pub fn name(&self) -> &str {
-        &self.engine().tables.name
+        &self.settings().name
     }
 
     /// The policy's `version`.
     pub fn version(&self) -> &str {
-        &self.engine().tables.version
+        &self.settings().version
     }
 
     /// What [`Policy::from_toml`] accepted but found doubtful.
@@ -109,19 +121,23 @@ impl Policy {
 
     /// The answer to a text blocked in this category.
     pub fn response(&self, category: Option<&str>, locale: Option<&str>) -> &str {
-        responses::choose(&self.engine().tables.responses, category, locale)
+        responses::choose(&self.settings().responses, category, locale)
     }
 
     /// How tool calls are checked.
     pub fn tools(&self) -> &ToolRules {
-        &self.engine().tables.tools
+        &self.settings().tools
     }
 
     /// The JSON Schema of the TOML format, for editors.
     #[cfg(feature = "schema")]
     pub fn json_schema() -> schemars::Schema {
         let settings = schemars::generate::SchemaSettings::draft07();
-        settings.into_generator().into_root_schema_for::<crate::compile::document::Document>()
+        settings.into_generator().into_root_schema_for::<crate::policy::compile::document::Document>()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Picks the answer to a blocked text.
 
-use crate::tables::Responses;
+use crate::policy::Responses;
 
 /// The canonical answer to a blocked text, the same bytes in every runtime.
 pub const SAFE_RESPONSE: &str = include_str!(concat!(env!("OUT_DIR"), "/safe-response.txt"));

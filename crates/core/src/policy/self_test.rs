@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use crate::engine::Action;
+use crate::engine::tables::Rule;
 use crate::engine::{Engine, Scanner};
-use crate::names::Action;
-use crate::tables::Rule;
 
 /// The outcome of [`Gate::self_test`](crate::Gate::self_test). Rules that are off are left out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

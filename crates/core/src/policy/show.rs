@@ -21,8 +21,10 @@ impl Policy {
 
         let tables = &self.engine().tables;
         merged.retain(|key, _| !["extends", "scorer", "response"].contains(&key));
-        merged.extend(Value::try_from(&tables.responses).map(|responses| ("responses".into(), responses)));
-        merged.extend(Value::try_from(&tables.tools).map(|tools| ("tools".into(), tools)));
+        merged.extend(
+            Value::try_from(&self.settings().responses).map(|responses| ("responses".into(), responses)),
+        );
+        merged.extend(Value::try_from(self.tools()).map(|tools| ("tools".into(), tools)));
         let caveat =
             "on\n# This copy is for review. Loaded as a policy it has no scorer, which needs `extends`.";
         let scorer = if tables.scorer { caveat } else { "off" };

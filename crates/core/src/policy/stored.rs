@@ -14,10 +14,11 @@
 
 use sha2::{Digest, Sha256};
 
+use super::tables::{Settings, content_hash};
 use super::{ENGINE_REVISION, FOOD_SAFETY, Policy, PolicyError};
-use crate::compile::diagnostic::Problem;
 use crate::engine::Engine;
-use crate::tables::Tables;
+use crate::engine::tables::Tables;
+use crate::policy::compile::diagnostic::Problem;
 
 const MAGIC: &[u8; 8] = b"PGPOLICY";
 const LAYOUT: u32 = 1;
@@ -41,7 +42,7 @@ impl Policy {
         let mut bytes = MAGIC.to_vec();
         bytes.extend([LAYOUT, ENGINE_REVISION, source.len() as u32].into_iter().flat_map(u32::to_le_bytes));
         bytes.extend(source.as_bytes());
-        bytes.extend(postcard::to_allocvec(&self.engine().tables).unwrap_or_default());
+        bytes.extend(postcard::to_allocvec(&(self.settings(), &self.engine().tables)).unwrap_or_default());
         bytes.extend(Sha256::digest(&bytes));
         bytes
     }
@@ -87,9 +88,11 @@ impl Policy {
         if revision != ENGINE_REVISION {
             return Self::from_toml(source);
         }
-        let tables = postcard::from_bytes::<Tables>(tables).ok().filter(|tables| !tables.rules.is_empty());
-        let tables = tables.ok_or_else(|| damaged("has tables that cannot be read"))?;
-        let hash = tables.content_hash();
-        Ok(Self::new(Engine::new(tables), &hash, Some(source.into()), Vec::new()))
+        let tables = postcard::from_bytes::<(Settings, Tables)>(tables)
+            .ok()
+            .filter(|(_, tables)| !tables.rules.is_empty());
+        let (settings, tables) = tables.ok_or_else(|| damaged("has tables that cannot be read"))?;
+        let hash = content_hash(&settings, &tables);
+        Ok(Self::new(settings, Engine::new(tables), &hash, Some(source.into()), Vec::new()))
     }
 }

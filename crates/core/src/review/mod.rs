@@ -10,8 +10,8 @@ use std::fmt;
 use std::ops::Range;
 
 pub use self::openai::{CANARIES, Canary, parse_response, request_body};
-use crate::json::{Json, Object};
-use crate::{Decision, Gate, Match, Reason, Signal, Stage, Verdict};
+use crate::gate::{Decision, Gate, Match, Reason, Signal, Stage, Verdict};
+use crate::text::json::{Json, Object};
 
 /// The scale of sampling rates and draws.
 pub const MILLION: u32 = 1_000_000;

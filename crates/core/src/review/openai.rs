@@ -1,8 +1,8 @@
 //! The request and response of a reviewer behind an OpenAI-compatible chat completions endpoint.
 
 use super::{Answer, Failure, Opinion};
-use crate::Side;
-use crate::json::{Json, Writer, list};
+use crate::engine::Side;
+use crate::text::json::{Json, Writer, list};
 
 const MAX_RESPONSE_BYTES: usize = 1 << 20;
 

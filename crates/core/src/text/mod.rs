@@ -3,11 +3,14 @@
 pub mod ascii;
 mod cluster;
 pub mod fold;
+pub mod json;
 pub mod lexicon;
 pub mod markup;
+pub mod named;
 mod segment;
 pub mod spelling;
 pub mod tokenizer;
+pub mod utf16;
 
 /// A range of bytes in the original text. Folded text has no offsets of its own.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use super::super::findings::Finding;
 use super::super::index::Engine;
 use super::super::scanner::Scanner;
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::lexicon::Lexicon;
 use crate::text::{Span, written};
 

@@ -12,7 +12,7 @@ use super::findings::{Finding, keep};
 use super::index::Engine;
 use super::scanner::{Report, Scanner};
 use super::scorer::Scored;
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::Span;
 
 const MAX_DEPTH: usize = 3;

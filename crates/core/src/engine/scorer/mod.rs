@@ -14,7 +14,7 @@ use self::features::{Basis, Context};
 pub use self::model::{Grade, Model};
 pub use self::tally::Tally;
 use self::windows::Windows;
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::Span;
 use crate::text::lexicon::Key;
 

@@ -6,8 +6,7 @@
 //! many buckets to move on, and the `i8` weight of the bucket reached.
 //! Sixteen points are one unit of log-odds.
 
-use crate::names::Side;
-use crate::tables::Responses;
+use crate::engine::Side;
 use crate::text::lexicon::Key;
 
 const VERSION: u8 = 1;
@@ -73,7 +72,7 @@ impl Model {
 
     /// It can tell that a message is about health, but not which kind.
     pub fn category(side: Side) -> &'static str {
-        if side == Side::Input { Responses::HEALTH } else { "dangerous_reply" }
+        if side == Side::Input { "health" } else { "dangerous_reply" }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::features::{Basis, Context};
 use super::model::Model;
 use super::windows::{MAX_BYTES, MAX_WORDS, pairs_sentences};
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::lexicon::Key;
 
 pub struct Tally<'e> {

@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 
 use super::model::Grade;
-use crate::names::Side;
+use crate::engine::Side;
 use crate::text::Span;
 
 pub const MAX_WORDS: usize = 32;

@@ -1,0 +1,74 @@
+//! Changes to a verdict by the checks that build on the text checks.
+
+use std::ops::Range;
+
+use crate::engine::{Action, Side};
+use crate::gate::Flags;
+use crate::gate::{Decision, Gate, Match, Mode, OnUnchecked, Reason, Signal, Stage, Verdict};
+use crate::policy::Responses;
+
+impl Match {
+    pub(crate) fn blocking(rule: &str, category: &str, Range { start, end }: Range<usize>) -> Self {
+        Self { rule: rule.to_owned(), category: category.to_owned(), start, end, action: Action::Block }
+    }
+}
+
+impl Verdict {
+    pub(crate) fn has_blocking_match(&self) -> bool {
+        self.matches.iter().any(|found| found.action == Action::Block)
+    }
+
+    /// Orders verdicts by which should speak for a group of them.
+    pub(crate) fn gravity(&self) -> (bool, u8) {
+        let is_emergency =
+            |found: &Match| found.action == Action::Block && found.category == Responses::EMERGENCY;
+        let rank = match self.decision {
+            Decision::Block if self.matches.iter().any(is_emergency) => 4,
+            Decision::Block => 3,
+            Decision::NotEvaluated => 2,
+            Decision::Flag => 1,
+            Decision::NoMatch => 0,
+        };
+        (self.blocked, rank)
+    }
+}
+
+impl Gate {
+    /// The verdict where there was no text for any stage to read.
+    pub(crate) fn unscanned(&self) -> Verdict {
+        Verdict { checked: Flags::NONE, ..self.clean_verdict(Side::Input) }
+    }
+
+    pub(crate) fn add_block(&self, mut verdict: Verdict, found: Match, locale: Option<&str>) -> Verdict {
+        verdict.matches.push(found);
+        verdict.decided_by = Some(Stage::Rules);
+        self.conclude(verdict, Decision::Block, locale)
+    }
+
+    pub(crate) fn add_failure(&self, verdict: Verdict, reason: Reason, locale: Option<&str>) -> Verdict {
+        self.conclude(Verdict { reason: Some(reason), ..verdict }, Decision::NotEvaluated, locale)
+    }
+
+    pub(crate) fn add_unchecked_content(&self, mut verdict: Verdict, locale: Option<&str>) -> Verdict {
+        verdict.signals = verdict.signals.with(Signal::UncheckedContent, true);
+        let decision = match (verdict.decision, self.on_unchecked()) {
+            (Decision::Block, _) => return verdict,
+            (_, OnUnchecked::Block) => Decision::Block,
+            (Decision::NoMatch, OnUnchecked::Flag) => Decision::Flag,
+            (Decision::Flag | Decision::NotEvaluated, OnUnchecked::Flag) => return verdict,
+        };
+        self.conclude(Verdict { reason: None, decided_by: Some(Stage::Rules), ..verdict }, decision, locale)
+    }
+
+    /// The verdict as it would be outside shadow mode.
+    pub(crate) fn enforce(&self, verdict: Verdict, locale: Option<&str>) -> Verdict {
+        let decision = verdict.decision;
+        self.clone().with_mode(Mode::Enforce).conclude(verdict, decision, locale)
+    }
+
+    /// Whether `text` is one of the policy's responses, in any category and language.
+    pub(crate) fn is_response(&self, text: &str) -> bool {
+        let responses = &self.policy().settings().responses;
+        responses.0.values().flat_map(|by_locale| by_locale.values()).any(|response| response == text)
+    }
+}

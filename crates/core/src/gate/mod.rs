@@ -1,0 +1,231 @@
+//! Turns what the engine found into a decision.
+
+mod amend;
+mod names;
+mod verdict;
+
+pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
+pub(crate) use self::verdict::Flags;
+pub use self::verdict::{Match, Verdict};
+use crate::engine::{self, Finding, MAX_SCAN_BYTES, Model, Report, Scanner, Scored};
+use crate::engine::{Action, Side};
+use crate::policy::Responses;
+use crate::policy::{Policy, SelfTest};
+use crate::text::Span;
+
+/// A policy, and how to enforce it. It is immutable, cheap to clone and shareable across threads.
+///
+/// ```
+/// let gate = paritygate::Gate::new();
+/// let verdict = gate.check_input("Is there milk in the scone?", None);
+/// assert_eq!(verdict.response(), Some(paritygate::SAFE_RESPONSE));
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Gate {
+    policy: Policy,
+    mode: Mode,
+    on_failure: OnFailure,
+    on_unchecked: OnUnchecked,
+}
+
+impl Gate {
+    /// Enforces the built-in `food-safety` policy, failing closed.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses another policy.
+    #[must_use]
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Sets whether decisions take effect.
+    #[must_use]
+    pub fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Sets what happens to text that was not evaluated.
+    #[must_use]
+    pub fn with_on_failure(self, on_failure: OnFailure) -> Self {
+        Self { on_failure, ..self }
+    }
+
+    /// Sets what happens to content that the policy cannot read.
+    #[must_use]
+    pub fn with_on_unchecked(self, on_unchecked: OnUnchecked) -> Self {
+        Self { on_unchecked, ..self }
+    }
+
+    /// The policy in force.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// Whether decisions take effect.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// What happens to text that was not evaluated.
+    pub fn on_failure(&self) -> OnFailure {
+        self.on_failure
+    }
+
+    /// What happens to content that the policy cannot read.
+    pub fn on_unchecked(&self) -> OnUnchecked {
+        self.on_unchecked
+    }
+
+    /// Checks a customer's message, before the model sees it. `locale` picks the response.
+    pub fn check_input(&self, text: &str, locale: Option<&str>) -> Verdict {
+        self.check(Side::Input, text, locale)
+    }
+
+    /// Checks a whole reply, before the customer sees it.
+    pub fn check_reply(&self, text: &str, locale: Option<&str>) -> Verdict {
+        self.check(Side::Reply, text, locale)
+    }
+
+    /// Checks a text whose side is data, as in a file of cases.
+    #[inline]
+    pub fn check(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
+        self.check_unless_clean(side, text, locale).unwrap_or_else(|| self.clean_verdict(side))
+    }
+
+    /// As [`Gate::check`], with `None` for the clean verdict, of which a binding shares one object.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_unless_clean(&self, side: Side, text: &str, locale: Option<&str>) -> Option<Verdict> {
+        let engine = self.policy.engine();
+        let scanned = if text.len() <= MAX_SCAN_BYTES { text } else { engine::head(text, MAX_SCAN_BYTES) };
+        let failure = (scanned.len() < text.len()).then_some(Reason::TooLong);
+        let mut report = match Scanner::scan_unless_clean(engine, side, scanned, true) {
+            None if failure.is_none() && engine.coverage.covers_locale(locale) => return None,
+            report => report.unwrap_or_else(|| Report::nothing(side, engine.model.is_some())),
+        };
+        if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
+            engine::scan_decoded(engine, scanned, &mut report);
+        }
+        Some(self.judge(&report, failure, locale)).filter(|verdict| !verdict.is_clean())
+    }
+
+    /// Runs every rule's examples through the live engine.
+    pub fn self_test(&self) -> SelfTest {
+        SelfTest::run(self.policy.engine())
+    }
+
+    /// The verdict for a check that could not run, such as one in which a binding caught a panic.
+    pub fn not_evaluated(&self, reason: Reason, locale: Option<&str>) -> Verdict {
+        let verdict =
+            Verdict { checked: Flags::NONE, reason: Some(reason), ..self.clean_verdict(Side::Input) };
+        self.conclude(verdict, Decision::NotEvaluated, locale)
+    }
+
+    /// The verdict for every text in which nothing is found.
+    #[inline]
+    pub fn clean_verdict(&self, _side: Side) -> Verdict {
+        Verdict {
+            decision: Decision::NoMatch,
+            blocked: false,
+            response: None,
+            matches: Vec::new(),
+            signals: Flags::NONE,
+            checked: stages(self.policy.engine().model.is_some()),
+            reason: None,
+            policy: self.policy.shared_id(),
+            score: None,
+            decided_by: None,
+        }
+    }
+
+    /// `failure` says why the report does not cover the whole text.
+    #[inline]
+    pub(crate) fn judge(&self, report: &Report, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
+        let is_unsupported = report.is_foreign || !self.policy.engine().coverage.covers_locale(locale);
+        let signals = Flags::NONE
+            .with(Signal::InvisibleText, report.has_invisible_text)
+            .with(Signal::EncodedText, report.has_encoded_text)
+            .with(Signal::UnsupportedLanguage, is_unsupported);
+        let verdict =
+            Verdict { signals, checked: stages(report.was_scored), ..self.clean_verdict(report.side) };
+        if report.findings.is_empty() && report.scored.is_none() && signals.is_empty() && failure.is_none() {
+            return verdict;
+        }
+        self.weigh(self.with_evidence(verdict, report), failure, locale)
+    }
+
+    fn weigh(&self, mut verdict: Verdict, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
+        let strongest = verdict.matches.iter().map(Match::action).min();
+        let refuses_language =
+            self.on_unchecked == OnUnchecked::Block && verdict.signals.contains(Signal::UnsupportedLanguage);
+        let decision = if strongest == Some(Action::Block) || refuses_language {
+            Decision::Block
+        } else if failure.is_some() {
+            verdict.reason = failure;
+            Decision::NotEvaluated
+        } else if strongest.is_some() || !verdict.signals.is_empty() {
+            Decision::Flag
+        } else {
+            Decision::NoMatch
+        };
+        let mut deciding = verdict.matches.iter().filter(|found| Some(found.action) == strongest);
+        let by_scorer = strongest.is_some() && deciding.all(|found| found.rule == Model::RULE);
+        let stage = if by_scorer && !refuses_language { Stage::Scorer } else { Stage::Rules };
+        verdict.decided_by = matches!(decision, Decision::Block | Decision::Flag).then_some(stage);
+        self.conclude(verdict, decision, locale)
+    }
+
+    /// Sets a verdict's decision, and with it whether it blocks and with what response.
+    pub(crate) fn conclude(&self, verdict: Verdict, decision: Decision, locale: Option<&str>) -> Verdict {
+        let stops = decision == Decision::Block
+            || (decision == Decision::NotEvaluated && self.on_failure == OnFailure::Closed);
+        let blocked = stops && self.mode == Mode::Enforce;
+        let blocking = verdict.matches.iter().filter(|found| found.action == Action::Block);
+        let category = blocking.map(Match::category).min_by_key(|category| *category != Responses::EMERGENCY);
+        let response = blocked.then(|| self.policy.response(category, locale).to_owned());
+        Verdict { decision, blocked, response, ..verdict }
+    }
+
+    fn with_evidence(&self, verdict: Verdict, report: &Report) -> Verdict {
+        let found = |rule: &str, category: &str, span: Span, action| {
+            let (start, end) = (span.start as usize, span.end as usize);
+            Match { rule: rule.into(), category: category.into(), start, end, action }
+        };
+        let by_rule = |Finding { rule, span, .. }: &Finding| {
+            let rule = self.policy.engine().rule(*rule).filter(|rule| rule.action != Action::Off)?;
+            Some(found(&rule.id, &rule.category, *span, rule.action))
+        };
+        let mut matches: Vec<Match> = report.findings.iter().filter_map(by_rule).collect();
+
+        // Beside a rule's block, the scorer has something to add only if it cut a reply earlier.
+        let first_block =
+            matches.iter().filter(|found| found.action == Action::Block).map(Match::start).min();
+        let adds = |scored: &Scored| {
+            first_block.is_none_or(|start| {
+                report.side == Side::Reply && scored.blocks && scored.span.end as usize <= start
+            })
+        };
+        let scored = report.scored.filter(adds);
+        matches.extend(scored.map(|Scored { span, blocks, .. }| {
+            found(
+                Model::RULE,
+                Model::category(report.side),
+                span,
+                if blocks { Action::Block } else { Action::Flag },
+            )
+        }));
+
+        if matches.len() > Verdict::MAX_MATCHES {
+            matches.sort_by_key(|found| (found.action, found.category != Responses::EMERGENCY, found.start));
+            matches.truncate(Verdict::MAX_MATCHES);
+        }
+        matches.sort_by_key(|found| found.start);
+        Verdict { matches, score: scored.map(|scored| scored.score), ..verdict }
+    }
+}
+
+fn stages(was_scored: bool) -> Flags<Stage> {
+    Flags::NONE.with(Stage::Rules, true).with(Stage::Scorer, was_scored)
+}
