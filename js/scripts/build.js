@@ -27,7 +27,7 @@ function bundle(name, entry, { backend, plugins = [], formats = ["esm", "cjs"] }
       format,
       target: "es2022",
       platform: format === "cjs" ? "node" : "neutral",
-      alias: backend && { "#backend": resolve(SOURCE, "backend", `${backend}.ts`) },
+      alias: backend && { "#backend": resolve(SOURCE, "ffi/backend", `${backend}.ts`) },
       external: ["paritygate"],
       loader: { ".wasm": "base64" },
       // The error classes stay in a file of their own, so that `instanceof` holds across entry points.
@@ -63,7 +63,7 @@ const addon = buildAddon();
 rmSync(DIST, { recursive: true, force: true });
 cpSync(`${GENERATED}/paritygate_bg.wasm`, `${DIST}/paritygate.wasm`);
 cpSync(addon.path, `${DIST}/paritygate.${addon.platform}.node`);
-cpSync(`${SOURCE}/backend/addon.cjs`, `${DIST}/addon.cjs`);
+cpSync(`${SOURCE}/ffi/backend/addon.cjs`, `${DIST}/addon.cjs`);
 
 await Promise.all([
   bundle("index", "index", { backend: "embedded" }),
@@ -73,11 +73,11 @@ await Promise.all([
     backend: "native",
     plugins: [external(/\/addon\.cjs$/, "./addon.cjs")],
   }),
-  bundle("errors", "errors"),
+  bundle("errors", "ffi/errors"),
   bundle("ai-sdk", "ai-sdk/index"),
   bundle("audit", "audit/index"),
-  bundle("fetch", "fetch"),
-  bundle("redis", "redis"),
-  bundle("review", "review"),
+  bundle("fetch", "guard/fetch"),
+  bundle("redis", "guard/redis"),
+  bundle("review", "review/openai"),
 ]);
 declareTypes();

@@ -2,23 +2,22 @@
 
 import { backend as loaded } from "#backend";
 
-export type { Conversation } from "./conversation.js";
+export { Gate, type SelfTest } from "./api/gate.js";
+export type { Conversation } from "./conversation/conversation.js";
 /** @internal How this package's other entry points reach the core. */
-export { callCore as _callCore } from "./core.js";
-export { type Diagnostic, OrderError, PolicyError, SignatureError } from "./errors.js";
-export type { AuditEvent, Context, EventSink } from "./events.js";
-export { Gate, type SelfTest } from "./gate.js";
-export type { Answer, Opinion, Reviewer, ReviewFunction } from "./opinion.js";
+export { callCore as _callCore } from "./ffi/core.js";
+export { type Diagnostic, OrderError, PolicyError, SignatureError } from "./ffi/errors.js";
+export type { Decision, Match, Side, ToolVerdict, Verdict } from "./ffi/verdict.js";
+export type { AuditEvent, Context, EventSink } from "./gate/events.js";
+export type { Answer, Opinion, Reviewer, ReviewFunction } from "./gate/opinion.js";
 export type {
   CheckOptions,
   ConversationOptions,
   GateOptions,
   Release,
   StreamOptions,
-} from "./options.js";
-export { type Catalog, type PricedItem, type PricedOrder, verifyOrder } from "./order.js";
-export { Policy, type Rule } from "./policy.js";
-export type { Scrubber } from "./scrubber.js";
+} from "./gate/options.js";
+export { type Catalog, type PricedItem, type PricedOrder, verifyOrder } from "./guard/order.js";
 export {
   type HeadersLike,
   type ReplayStore,
@@ -30,10 +29,11 @@ export {
   Verifier,
   type VerifierOptions,
   type VerifyOptions,
-} from "./signing.js";
-export { type SseFilter, sseRefusal } from "./sse.js";
-export type { Scrubbed } from "./streams.js";
-export type { Decision, Match, Side, ToolVerdict, Verdict } from "./verdict.js";
+} from "./guard/signing.js";
+export { Policy, type Rule } from "./policy/policy.js";
+export type { Scrubber } from "./turn/scrubber.js";
+export type { Scrubbed } from "./turn/streams.js";
+export { type SseFilter, sseRefusal } from "./wire/sse.js";
 
 /** Which build of the core this import runs. */
 export const backend: "wasm" | "native" = loaded.name;

@@ -5,27 +5,27 @@
 True
 """
 
-from ._gate import Gate
 from ._native import MAX_SCAN_BYTES, SAFE_RESPONSE, Match, Policy, Scrubber, Verdict, __version__
+from .api._gate import Gate
 
 # Importing `typing` or `dataclasses` takes longer than loading the core and running a check, so
 # the names that need them are loaded on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._conversation import Conversation
-    from ._errors import Diagnostic, OrderError, PolicyError, SignatureError
-    from ._order import PricedItem, PricedOrder, verify_order
-    from ._self_test import ExampleFailure, SelfTest
-    from ._signing import ReplayStore, Signer, Verified, Verifier, request_scope
-    from ._sse import sse_refusal
+    from .conversation._conversation import Conversation
+    from .ffi._errors import Diagnostic, OrderError, PolicyError, SignatureError
+    from .guard._order import PricedItem, PricedOrder, verify_order
+    from .guard._signing import ReplayStore, Signer, Verified, Verifier, request_scope
+    from .policy._self_test import ExampleFailure, SelfTest
+    from .wire._sse import sse_refusal
 else:
     _LAZY_NAMES = {
-        "._conversation": ["Conversation"],
-        "._errors": ["Diagnostic", "OrderError", "PolicyError", "SignatureError"],
-        "._order": ["PricedItem", "PricedOrder", "verify_order"],
-        "._self_test": ["ExampleFailure", "SelfTest"],
-        "._signing": ["ReplayStore", "Signer", "Verified", "Verifier", "request_scope"],
-        "._sse": ["sse_refusal"],
+        ".conversation._conversation": ["Conversation"],
+        ".ffi._errors": ["Diagnostic", "OrderError", "PolicyError", "SignatureError"],
+        ".guard._order": ["PricedItem", "PricedOrder", "verify_order"],
+        ".policy._self_test": ["ExampleFailure", "SelfTest"],
+        ".guard._signing": ["ReplayStore", "Signer", "Verified", "Verifier", "request_scope"],
+        ".wire._sse": ["sse_refusal"],
     }
 
     def __getattr__(name):

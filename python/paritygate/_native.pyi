@@ -3,8 +3,8 @@ from typing import Any, Literal, NoReturn, final
 
 from typing_extensions import Buffer, Self, disjoint_base
 
-from ._errors import Diagnostic
-from ._types import Context, Decision, Mode, OnFailure, OnUnchecked, Release, Side
+from .ffi._errors import Diagnostic
+from .ffi._types import Context, Decision, Mode, OnFailure, OnUnchecked, Release, Side
 
 __all__ = [
     "MAX_SCAN_BYTES",

@@ -144,7 +144,8 @@ def test_a_first_check_imports_no_heavy_module():
     # Without `site`, which may itself import the modules in question.
     folder = paritygate.__path__[0].removesuffix("paritygate")
     imported = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=folder, text=True)
-    allowed = {"__future__", "paritygate", "paritygate._gate", "paritygate._native"}
+    own = ["", ".api", ".api._gate", ".gate", ".gate._base", "._native"]
+    allowed = {"__future__", *(f"paritygate{module}" for module in own)}
     assert set(imported.split()) <= allowed
 
 

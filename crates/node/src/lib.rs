@@ -1,4 +1,4 @@
-//! The native binding. `js/src/backend/types.ts` describes it, and `js/src` is its only caller.
+//! The native binding. `js/src/ffi/backend/types.ts` describes it, and `js/src` is its only caller.
 //!
 //! A refusal is thrown as an error with the code `Refusal`. A panic is caught and thrown as any
 //! other error, which the JavaScript side turns into a verdict that fails closed.

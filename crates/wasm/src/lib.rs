@@ -1,4 +1,4 @@
-//! The WebAssembly binding. `js/src/backend/types.ts` describes it, and `js/src` is its only caller.
+//! The WebAssembly binding. `js/src/ffi/backend/types.ts` describes it, and `js/src` is its only caller.
 //!
 //! A refusal is thrown as a string. Anything else that is thrown is a trap, after which the
 //! JavaScript side replaces the instance.

@@ -1,4 +1,4 @@
-import { expectOptions, wrongType } from "../arguments.js";
+import { expectOptions, wrongType } from "../ffi/arguments.js";
 import { guardGenerate } from "./generate.js";
 import type { CallParams, Model } from "./protocol.js";
 import { type AnyGate, type MiddlewareOptions, Step } from "./step.js";

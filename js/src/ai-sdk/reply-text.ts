@@ -1,9 +1,9 @@
 // A turn's text arrives in blocks, over several steps. A page shows the blocks apart, while
 // `result.text` joins them, so "nut" + "-free" and "Sure" + "Nut-free" must both be caught.
 
-import type { Gate } from "../gate.js";
-import type { StreamOptions } from "../options.js";
-import type { Scrubber } from "../scrubber.js";
+import type { Gate } from "../api/gate.js";
+import type { StreamOptions } from "../gate/options.js";
+import type { Scrubber } from "../turn/scrubber.js";
 
 /** `isNew` is false for text that is only there to be scanned: earlier steps, and separators. */
 interface Piece {

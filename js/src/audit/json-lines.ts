@@ -1,5 +1,5 @@
-import { expectOptions, wrongType } from "../arguments.js";
-import type { AuditEvent } from "../events.js";
+import { expectOptions, wrongType } from "../ffi/arguments.js";
+import type { AuditEvent } from "../gate/events.js";
 import { QueuedSink, SINK_OPTIONS, type SinkOptions } from "./queue.js";
 
 /** A Node.js writable stream, such as `process.stdout` or one from `fs.createWriteStream`. */

@@ -1,6 +1,6 @@
 import { _callCore as callCore } from "paritygate";
-import { wrongType } from "../arguments.js";
-import type { AuditEvent } from "../events.js";
+import { wrongType } from "../ffi/arguments.js";
+import type { AuditEvent } from "../gate/events.js";
 
 type Attributes = Record<string, string | number | boolean | string[]>;
 

@@ -1,6 +1,6 @@
-import { expectPositive } from "../arguments.js";
-import { withDeadline } from "../deadline.js";
-import type { AuditEvent } from "../events.js";
+import { expectPositive } from "../ffi/arguments.js";
+import type { AuditEvent } from "../gate/events.js";
+import { withDeadline } from "../io/deadline.js";
 
 export interface SinkOptions {
   /** How many events may wait. Further ones are lost. By default, 10,000. */

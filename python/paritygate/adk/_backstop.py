@@ -8,7 +8,7 @@ from typing import Any
 
 from google.adk.events import Event
 
-from .._tools import ToolCallCheck
+from ..guard._tools import ToolCallCheck
 from ._call import ANSWER_TOOL, Call, parts_of, said, spoken_text
 
 

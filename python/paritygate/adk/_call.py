@@ -7,9 +7,9 @@ from typing import Any
 from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
-from .._gate import Gate
 from .._native import Verdict
-from .._types import Context, Release
+from ..api._gate import Gate
+from ..ffi._types import Context, Release
 
 # With an output schema and tools, ADK has the model give its answer as a call to this tool.
 ANSWER_TOOL = "set_model_response"

@@ -8,8 +8,8 @@ from google.adk.models import BaseLlm, LLMRegistry
 from google.adk.models.llm_request import LlmRequest
 from google.genai import types
 
-from .._gate import Gate
-from .._types import Context, Release
+from ..api._gate import Gate
+from ..ffi._types import Context, Release
 from ._attached import Attached
 from ._call import Call, say
 from ._reply import Reply, Responses

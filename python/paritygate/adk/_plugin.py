@@ -11,9 +11,9 @@ from google.adk.models.llm_request import LlmRequest
 from google.adk.plugins import BasePlugin
 from google.genai import types
 
-from .._conversation import Conversation, ConversationCheck
-from .._gate import Gate
-from .._types import Context, Release
+from ..api._gate import Gate
+from ..conversation._conversation import Conversation, ConversationCheck
+from ..ffi._types import Context, Release
 from . import _backstop
 from ._attached import Attached
 from ._call import Call, said, spoken_text

@@ -7,7 +7,7 @@ from typing import Any
 from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
-from .._reviewed_scrubber import ReviewedScrubber
+from ..turn._reviewed_scrubber import ReviewedScrubber
 from ._call import Call, parts_of, say, spoken_text
 
 Responses = AsyncGenerator[LlmResponse, None]

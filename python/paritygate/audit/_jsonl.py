@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TextIO
 
-from .._types import Event
+from ..ffi._types import Event
 from ._queue import QueuedSink
 
 

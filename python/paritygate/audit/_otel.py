@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from .. import _core
 from .._native import __version__
-from .._types import Event
+from ..ffi import _core
+from ..ffi._types import Event
 
 if TYPE_CHECKING:
     from opentelemetry.metrics import Counter, MeterProvider

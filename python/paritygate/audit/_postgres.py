@@ -6,7 +6,7 @@ import json
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from .._types import Event
+from ..ffi._types import Event
 from ._queue import QueuedSink
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from collections import deque
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from .._types import Event
+from ..ffi._types import Event
 
 if TYPE_CHECKING:
     from typing_extensions import Self

@@ -1,0 +1,275 @@
+import {
+  type Checked,
+  type Conversation,
+  checkConversation,
+} from "../conversation/conversation.js";
+import {
+  expectOptions,
+  expectString,
+  jsonText,
+  optionalString,
+  textOrBytes,
+  wrongType,
+} from "../ffi/arguments.js";
+import { call, enter } from "../ffi/core.js";
+import {
+  fromWire,
+  type Side,
+  type ToolVerdict,
+  type Verdict,
+  type WireVerdict,
+} from "../ffi/verdict.js";
+import { Auditor } from "../gate/auditor.js";
+import { Engine } from "../gate/engine.js";
+import type { AuditEvent } from "../gate/events.js";
+import type {
+  CheckOptions,
+  ConversationOptions,
+  GateOptions,
+  StreamOptions,
+} from "../gate/options.js";
+import type { GateParts } from "../gate/parts.js";
+import { SecondOpinion } from "../gate/second-opinion.js";
+import { coreOf, Policy } from "../policy/policy.js";
+import { Scrubber } from "../turn/scrubber.js";
+import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
+import { type SseFilter, sseTransform } from "../wire/sse.js";
+
+export interface SelfTest {
+  readonly passed: boolean;
+  /** How many examples ran. */
+  readonly examples: number;
+  /** Rules that matched none of their own examples. */
+  readonly deadRules: readonly string[];
+  readonly failures: readonly { rule: string; example: string; mustMatch: boolean }[];
+}
+
+const GATE_OPTIONS = [
+  "policy",
+  "mode",
+  "onFailure",
+  "onUnchecked",
+  "onEvent",
+  "hashKey",
+  "reviewer",
+  "reviewTimeout",
+  "reviewSample",
+] as const;
+const CHECK_OPTIONS = ["locale", "context"] as const;
+const STREAM_OPTIONS = [...CHECK_OPTIONS, "release"] as const;
+const CONVERSATION_OPTIONS = [...STREAM_OPTIONS, "history", "note"] as const;
+const REVIEW_TIMEOUT_MS = 5000;
+
+function localeOf(options: CheckOptions | undefined): string | undefined {
+  return options === undefined
+    ? undefined
+    : optionalString("locale", expectOptions(options, CHECK_OPTIONS).locale);
+}
+
+/** Checks customer messages, replies and tool calls against one policy. Make one and share it. */
+export class Gate {
+  readonly policy: Policy;
+  readonly mode: "enforce" | "shadow";
+  readonly onFailure: "closed" | "open";
+  readonly onUnchecked: "flag" | "block";
+  readonly #parts: GateParts;
+
+  constructor(options: GateOptions = {}) {
+    if (options instanceof Policy)
+      throw new TypeError("pass a policy as an option: new Gate({ policy })");
+    const { policy, onEvent, hashKey, reviewer, reviewTimeout, reviewSample } = expectOptions(
+      options,
+      GATE_OPTIONS,
+    );
+    this.policy = policy ?? Policy.foodSafety();
+    if (!(this.policy instanceof Policy)) {
+      throw wrongType("policy", "a Policy from the same import as this Gate", policy);
+    }
+    this.mode = options.mode ?? "enforce";
+    this.onFailure = options.onFailure ?? "closed";
+    this.onUnchecked = options.onUnchecked ?? "flag";
+    const engine = new Engine(
+      coreOf(this.policy),
+      expectString("mode", this.mode),
+      expectString("onFailure", this.onFailure),
+      expectString("onUnchecked", this.onUnchecked),
+    );
+    const key = hashKey === undefined ? undefined : textOrBytes("hashKey", hashKey).slice();
+    if (key?.length === 0) throw new RangeError("hashKey must not be empty");
+    this.#parts = {
+      engine,
+      isShadow: this.mode === "shadow",
+      auditor: onEvent ? new Auditor(engine, onEvent, key) : undefined,
+      secondOpinion: reviewer
+        ? new SecondOpinion(engine, reviewer, reviewTimeout ?? REVIEW_TIMEOUT_MS, reviewSample ?? 0)
+        : undefined,
+    };
+    Object.freeze(this);
+  }
+
+  /** How many audit events were lost because `onEvent` threw or rejected. */
+  get eventsLost(): number {
+    return this.#parts.auditor?.lost ?? 0;
+  }
+
+  /** Checks a customer's message. */
+  checkInput(text: string, options?: CheckOptions): Verdict {
+    return this.#check("input", text, options);
+  }
+
+  /** Checks a whole reply of the assistant's. */
+  checkReply(text: string, options?: CheckOptions): Verdict {
+    return this.#check("reply", text, options);
+  }
+
+  /** As `checkInput`, with a second opinion if the gate has a reviewer. */
+  checkInputAsync(text: string, options?: CheckOptions): Promise<Verdict> {
+    return this.#checkAsync("input", text, options);
+  }
+
+  /** As `checkReply`, with a second opinion if the gate has a reviewer. */
+  checkReplyAsync(text: string, options?: CheckOptions): Promise<Verdict> {
+    return this.#checkAsync("reply", text, options);
+  }
+
+  /** Checks the newest customer turn, and cleans the history. `messages` is not changed. */
+  checkMessages<Message>(
+    messages: readonly Message[],
+    options: ConversationOptions = {},
+  ): Conversation<Message> {
+    const started = performance.now();
+    expectOptions(options, CONVERSATION_OPTIONS);
+    return this.#conclude(
+      checkConversation(this.#parts.engine, messages, options),
+      started,
+      options,
+    );
+  }
+
+  /** As `checkMessages`, with a second opinion on the newest turn if the gate has a reviewer. */
+  async checkMessagesAsync<Message>(
+    messages: readonly Message[],
+    options: ConversationOptions = {},
+  ): Promise<Conversation<Message>> {
+    const started = performance.now();
+    const { engine, secondOpinion } = this.#parts;
+    let checked = checkConversation(engine, messages, expectOptions(options, CONVERSATION_OPTIONS));
+    const { verdict } = checked.conversation;
+    const reviewed = await secondOpinion?.apply(
+      verdict,
+      "input",
+      checked.text,
+      options.locale ?? undefined,
+    );
+    if (reviewed && reviewed !== verdict)
+      checked = checkConversation(engine, messages, options, reviewed);
+    return this.#conclude(checked, started, options);
+  }
+
+  /** Checks every string in a tool call's arguments, given as a value or as JSON text. */
+  checkToolCall(name: string, args: unknown, options?: CheckOptions): ToolVerdict {
+    const started = performance.now();
+    const { engine } = this.#parts;
+    const request = {
+      name: expectString("name", name),
+      args: jsonText("args", args),
+      locale: localeOf(options),
+    };
+    let verdict: ToolVerdict;
+    let side: Side = "input";
+    try {
+      const wire: WireVerdict & { pointer: string | null; side: Side } = call(
+        engine,
+        "check_tool_call",
+        request,
+      );
+      verdict = { ...fromWire(wire), pointer: wire.pointer };
+      side = wire.side;
+    } catch (error) {
+      verdict = { ...engine.failed(error, request.locale), pointer: null };
+    }
+    this.#record("tool_call", side, verdict, request.args, started, options);
+    return Object.freeze(verdict);
+  }
+
+  /** Opens a scrubber for one streamed reply. */
+  scrubber(options: StreamOptions = {}): Scrubber {
+    return new Scrubber(this.#parts, expectOptions(options, STREAM_OPTIONS));
+  }
+
+  /** Scrubs the chunks of one reply. A cut closes the source, and an error drops what is held. */
+  scrub(
+    chunks: AsyncIterable<string>,
+    options?: StreamOptions,
+  ): Scrubbed<AsyncGenerator<string, void>>;
+  scrub(chunks: Iterable<string>, options?: StreamOptions): Scrubbed<Generator<string, void>>;
+  scrub(chunks: Iterable<string> | AsyncIterable<string>, options?: StreamOptions): unknown {
+    return scrubIterable(this.scrubber(options), chunks);
+  }
+
+  /** Scrubs one reply in a web stream of strings. A cut cancels the source. */
+  scrubStream(options?: StreamOptions): Scrubbed<TransformStream<string, string>> {
+    return scrubTransform(this.scrubber(options));
+  }
+
+  /** Filters the bytes of one OpenAI-compatible chat completion stream. A cut cancels the source. */
+  filterSse(options: StreamOptions = {}): SseFilter {
+    return sseTransform(this.#parts, expectOptions(options, STREAM_OPTIONS));
+  }
+
+  /** Runs every rule's examples through this engine. */
+  selfTest(): SelfTest {
+    return JSON.parse(enter(() => this.#parts.engine.get().selfTest()));
+  }
+
+  /** Frees wasm memory now, without waiting for the garbage collector. */
+  dispose(): void {
+    this.#parts.engine.dispose();
+  }
+
+  #check(side: Side, text: string, options: CheckOptions | undefined): Verdict {
+    const { engine, auditor } = this.#parts;
+    const started = auditor === undefined ? 0 : performance.now();
+    const verdict = engine.check(side === "reply", expectString("text", text), localeOf(options));
+    if (auditor !== undefined) this.#record("text", side, verdict, text, started, options);
+    return verdict;
+  }
+
+  async #checkAsync(side: Side, text: string, options: CheckOptions | undefined): Promise<Verdict> {
+    const started = performance.now();
+    const { engine, secondOpinion } = this.#parts;
+    const locale = localeOf(options);
+    let verdict = engine.check(side === "reply", expectString("text", text), locale);
+    if (secondOpinion) verdict = await secondOpinion.apply(verdict, side, text, locale);
+    this.#record("text", side, verdict, text, started, options);
+    return verdict;
+  }
+
+  #conclude<Message>(
+    { conversation, text }: Checked<Message>,
+    started: number,
+    options: CheckOptions,
+  ) {
+    this.#record("conversation", "input", conversation.verdict, text, started, options);
+    return conversation;
+  }
+
+  #record(
+    check: AuditEvent["check"],
+    side: Side,
+    verdict: Verdict,
+    text: string,
+    started: number,
+    options: CheckOptions | undefined,
+  ): void {
+    const elapsedMs = performance.now() - started;
+    this.#parts.auditor?.record({
+      check,
+      side,
+      verdict,
+      text,
+      elapsedMs,
+      context: options?.context,
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import { backend } from "#backend";
+import { type Binary, expectBytes, expectString } from "../ffi/arguments.js";
+import type { CorePolicy } from "../ffi/backend/types.js";
+import { builtInPolicy, enter, Renewable } from "../ffi/core.js";
+import type { Diagnostic } from "../ffi/errors.js";
+import type { Side } from "../ffi/verdict.js";
+
+export interface Rule {
+  readonly id: string;
+  readonly side: Side;
+  readonly action: "block" | "flag" | "off";
+  readonly category: string;
+  readonly purpose: string;
+}
+
+type Description = Pick<Policy, "id" | "name" | "version" | "warnings" | "rules">;
+
+/** @internal */
+export let coreOf: (policy: Policy) => Renewable<CorePolicy>;
+
+/** A compiled policy. It is immutable, and any number of gates may share it. */
+export class Policy {
+  readonly #core: Renewable<CorePolicy>;
+  #description: Description | undefined;
+
+  static {
+    coreOf = (policy) => policy.#core;
+  }
+
+  private constructor(core: unknown) {
+    if (!(core instanceof Renewable)) {
+      throw new TypeError(
+        "make a Policy with Policy.fromToml, Policy.fromBytes or Policy.foodSafety",
+      );
+    }
+    this.#core = core;
+    enter(() => core.get());
+  }
+
+  /** The built-in policy. */
+  static foodSafety(): Policy {
+    return new Policy(builtInPolicy);
+  }
+
+  /** Compiles TOML source, or throws a `PolicyError` that lists its faults. */
+  static fromToml(source: string): Policy {
+    expectString("source", source);
+    return new Policy(new Renewable(() => backend.Policy.fromToml(source)));
+  }
+
+  /** Loads what `toBytes` or `paritygate policy compile` wrote, or throws a `PolicyError`. */
+  static fromBytes(bytes: Binary): Policy {
+    const copy = expectBytes("bytes", bytes).slice();
+    return new Policy(new Renewable(() => backend.Policy.fromBytes(copy)));
+  }
+
+  /** The string that verdicts carry as `policy`. */
+  get id(): string {
+    return this.#describe().id;
+  }
+
+  get name(): string {
+    return this.#describe().name;
+  }
+
+  get version(): string {
+    return this.#describe().version;
+  }
+
+  get warnings(): readonly Diagnostic[] {
+    return this.#describe().warnings;
+  }
+
+  get rules(): readonly Rule[] {
+    return this.#describe().rules;
+  }
+
+  /** The compiled form, which is the same in every runtime. */
+  toBytes(): Uint8Array {
+    return enter(() => this.#core.get().toBytes());
+  }
+
+  /** Frees wasm memory now. Gates that use the policy are unaffected. */
+  dispose(): void {
+    this.#core.dispose();
+  }
+
+  #describe(): Description {
+    this.#description ??= JSON.parse(enter(() => this.#core.get().describe())) as Description;
+    return this.#description;
+  }
+}

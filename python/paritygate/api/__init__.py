@@ -1,0 +1,1 @@
+"""The public `Gate`, which joins the folders below it. Private."""

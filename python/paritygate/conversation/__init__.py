@@ -1,0 +1,1 @@
+"""Message lists and their history. Private."""

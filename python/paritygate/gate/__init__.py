@@ -1,0 +1,1 @@
+"""What every check shares: the native gate, its audit sink and its reviewer. Private."""

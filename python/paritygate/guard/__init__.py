@@ -1,0 +1,1 @@
+"""Tool arguments, orders and signed calls. Private."""

@@ -1,0 +1,85 @@
+"""Runs sync and async iterables through a scrubber or the SSE filter."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable
+from contextlib import AsyncExitStack, ExitStack
+from typing import TYPE_CHECKING, AnyStr, Protocol
+
+from ..ffi._types import Context, Release
+
+if TYPE_CHECKING:
+    from ..gate._base import BaseGate
+
+
+class Filter(Protocol[AnyStr]):
+    """The shape of a `Scrubber`. `abort` does nothing once the stream has ended."""
+
+    def push(self, chunk: AnyStr) -> AnyStr: ...
+    def finish(self) -> AnyStr: ...
+    def abort(self) -> None: ...
+
+
+class AsyncFilter(Protocol[AnyStr]):
+    def push(self, chunk: AnyStr) -> AnyStr: ...
+    async def finish_async(self) -> AnyStr: ...
+    def abort(self) -> None: ...
+
+
+def scrub(
+    gate: BaseGate,
+    chunks: Iterable[str] | AsyncIterable[str],
+    release: Release,
+    locale: str | None,
+    context: Context | None,
+) -> Generator[str, None, None] | AsyncGenerator[str, None]:
+    if isinstance(chunks, AsyncIterable):
+        from ._reviewed_scrubber import ReviewedScrubber
+
+        reviewed = ReviewedScrubber(gate, release, locale, context)
+        return pump_async(chunks, reviewed, lambda: reviewed.blocked)
+    scrubber = gate.scrubber(release, locale, context=context)
+    return pump(chunks, scrubber, lambda: scrubber.blocked)
+
+
+def pump(
+    chunks: Iterable[AnyStr], through: Filter[AnyStr], is_done: Callable[[], bool]
+) -> Generator[AnyStr, None, None]:
+    """Upstream is closed before the last piece is yielded, so a slow reader keeps no model busy."""
+    with ExitStack() as cleanup:
+        source = iter(chunks)
+        for closable in (chunks,) if source is chunks else (chunks, source):
+            if hasattr(closable, "close"):
+                cleanup.callback(closable.close)
+        cleanup.callback(through.abort)
+        for chunk in source:
+            piece = through.push(chunk)
+            if is_done():
+                break
+            if piece:
+                yield piece
+        else:
+            piece = through.finish()
+    if piece:
+        yield piece
+
+
+async def pump_async(
+    chunks: AsyncIterable[AnyStr], through: AsyncFilter[AnyStr], is_done: Callable[[], bool]
+) -> AsyncGenerator[AnyStr, None]:
+    async with AsyncExitStack() as cleanup:
+        source = aiter(chunks)
+        for closable in (chunks,) if source is chunks else (chunks, source):
+            if hasattr(closable, "aclose"):
+                cleanup.push_async_callback(closable.aclose)
+        cleanup.callback(through.abort)
+        async for chunk in source:
+            piece = through.push(chunk)
+            if is_done():
+                break
+            if piece:
+                yield piece
+        else:
+            piece = await through.finish_async()
+    if piece:
+        yield piece

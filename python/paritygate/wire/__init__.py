@@ -1,0 +1,1 @@
+"""Providers' wire formats. Private."""
