@@ -33,7 +33,9 @@ mod text;
 mod turn;
 mod wire;
 
-pub use conversation::{Conversation, ConversationError, ConversationOptions, Edit, History};
+pub use conversation::{
+    Conversation, ConversationError, ConversationOptions, Dialogue, Edit, Handoff, History, Urgency,
+};
 pub use engine::{Action, MAX_SCAN_BYTES, Side};
 pub use gate::{
     Decision, Gate, Match, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit, Verdict,

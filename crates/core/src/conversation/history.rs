@@ -2,6 +2,7 @@
 //! passes between requests, so every instance reaches the same history.
 
 use super::joining::{REACH, check_across, check_parts};
+use super::menu::{self, Mentions};
 use super::message::{Message, Removal, Role};
 use super::{ConversationOptions, History, UNCHECKED_NOTE};
 use crate::engine::Side;
@@ -23,6 +24,7 @@ pub(super) struct Reading<'a> {
     pub(super) health_raised: bool,
     /// A turn was flagged, or could not be checked.
     pub(super) doubtful: bool,
+    pub(super) mentions: Mentions,
     /// One entry for each message.
     pub(super) removals: Vec<Option<Removal<'a>>>,
 }
@@ -39,6 +41,7 @@ impl<'a> Reading<'a> {
             text: String::new(),
             health_raised: false,
             doubtful: false,
+            mentions: Mentions::default(),
             removals: vec![None; messages.len()],
         };
         let newest = messages.iter().rposition(|message| message.role == Role::Customer);
@@ -98,6 +101,7 @@ impl<'a> Reading<'a> {
                 self.recent.remove(0);
             }
         }
+        self.mentions.hear(gate, Side::Input, &self.text);
         self.verdict = verdict;
     }
 
@@ -105,7 +109,8 @@ impl<'a> Reading<'a> {
         let (gate, locale) = (self.gate, self.options.locale.as_deref());
         let text = message.texts.concat();
         let flagged = self.flagged.take();
-        if gate.is_response(&text) {
+        self.mentions.hear(gate, Side::Reply, &text);
+        if gate.is_response(&text) || menu::is_answer(gate, &text) {
             // The rules alone would not have stopped a flagged turn: a second opinion did.
             if let Some(flagged) = flagged {
                 self.remove(flagged, true);

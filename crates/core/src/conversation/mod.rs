@@ -1,13 +1,19 @@
 //! Checks a whole conversation: the newest customer turn decides, and the history is cleaned.
 
+mod dialogue;
+mod handoff;
 mod history;
 mod joining;
+mod menu;
 mod message;
 
 use std::fmt;
 
+pub use self::dialogue::Dialogue;
+use self::dialogue::State;
+pub use self::handoff::{Handoff, Urgency};
 use self::history::Reading;
-use self::message::{Message, Problem};
+use self::message::{Message, Problem, Role};
 use crate::gate::{Gate, Mode, Release, Verdict};
 use crate::text::json::{Json, list};
 
@@ -96,8 +102,8 @@ pub struct Edit {
 #[derive(Clone)]
 pub struct Conversation<'a> {
     verdict: Verdict,
-    health_raised: bool,
-    release: Release,
+    dialogue: Dialogue,
+    handoff: Option<Handoff>,
     text: String,
     edits: Vec<Edit>,
     original: Vec<Json<'a>>,
@@ -111,12 +117,22 @@ impl Conversation<'_> {
 
     /// Whether any turn, old or new, was blocked by the policy. Checkout should then ask for staff.
     pub fn health_raised(&self) -> bool {
-        self.health_raised
+        self.dialogue.health_raised()
     }
 
     /// The release mode for the next reply: [`Release::Reply`] once a turn was blocked or flagged.
     pub fn release(&self) -> Release {
-        self.release
+        self.dialogue.release()
+    }
+
+    /// What checks the reply and its tool calls in the light of this conversation.
+    pub fn dialogue(&self) -> &Dialogue {
+        &self.dialogue
+    }
+
+    /// What to tell staff, if the last message is a new disclosure or emergency.
+    pub fn handoff(&self) -> Option<&Handoff> {
+        self.handoff.as_ref()
     }
 
     /// The newest customer turn: its text parts, joined by spaces.
@@ -168,7 +184,7 @@ impl Gate {
         messages: &'a str,
         options: &ConversationOptions,
     ) -> Result<Conversation<'a>, ConversationError> {
-        let whole_list = |problem| ConversationError { index: None, problem };
+        let whole_list = ConversationError::of_list;
         if messages.len() > MAX_BYTES {
             return Err(whole_list("the messages are larger than 64 MiB"));
         }
@@ -191,10 +207,20 @@ impl Gate {
                 Some(Edit { index, message: message.without(removal?) })
             })
             .collect();
-        Ok(Conversation {
-            verdict: reading.verdict,
-            health_raised: reading.health_raised,
+        let state = State {
+            locale: options.locale.clone(),
             release: if reading.health_raised || reading.doubtful { Release::Reply } else { options.release },
+            health_raised: reading.health_raised,
+            mentions: reading.mentions,
+            ..State::default()
+        };
+        let verdict = menu::answer(self, &state, &reading.text, reading.verdict);
+        let dialogue = Dialogue::of(self.clone(), state);
+        let is_last = messages.last().is_some_and(|message| message.role == Role::Customer);
+        Ok(Conversation {
+            handoff: dialogue.handoff(&verdict, &reading.text).filter(|_| is_last),
+            verdict,
+            dialogue,
             text: reading.text,
             edits,
             original,
@@ -206,8 +232,7 @@ impl fmt::Debug for Conversation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Conversation")
             .field("verdict", &self.verdict)
-            .field("health_raised", &self.health_raised)
-            .field("release", &self.release)
+            .field("dialogue", &self.dialogue)
             .finish_non_exhaustive()
     }
 }
@@ -226,6 +251,10 @@ pub struct ConversationError {
 }
 
 impl ConversationError {
+    fn of_list(problem: Problem) -> Self {
+        Self { index: None, problem }
+    }
+
     /// The position of the message at fault, from 0, if it is one message.
     pub fn index(&self) -> Option<usize> {
         self.index

@@ -31,6 +31,16 @@ impl ToolVerdict {
         self.verdict.clone().in_units(&self.text, unit)
     }
 
+    /// The string that the verdict's offsets index.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The call with a verdict on it as a whole, in place of the one on its arguments.
+    pub(crate) fn overruled(self, verdict: Verdict) -> Self {
+        Self { verdict, pointer: None, side: self.side, text: String::new() }
+    }
+
     /// Whether to end the turn with the verdict's response, and not run the tool.
     pub fn blocked(&self) -> bool {
         self.verdict.blocked()

@@ -35,6 +35,8 @@ impl Responses {
     pub const EMERGENCY: &str = "emergency";
     /// Of a tool call that holds an identity field.
     pub const IDENTITY: &str = "identity";
+    /// Of an irreversible tool call that a stranger's text may have prompted.
+    pub const CONFIRMATION: &str = "confirmation";
     /// The category of a message that only the scorer blocked.
     pub const HEALTH: &str = "health";
 }
@@ -49,6 +51,12 @@ pub struct ToolRules {
     pub check: BTreeMap<String, ToolCheck>,
     /// Keys that a model must never supply.
     pub identity_fields: Vec<String>,
+    /// Tools whose results are strangers' text, such as reviews.
+    pub untrusted: Vec<String>,
+    /// Tools whose results are the customer's own words.
+    pub customer: Vec<String>,
+    /// Tools that wait for the customer's next turn once an untrusted one has returned.
+    pub irreversible: Vec<String>,
 }
 
 named! {

@@ -143,6 +143,12 @@ pub struct Tools {
     pub check: BTreeMap<String, ToolCheck>,
     /// Keys that a model must never supply. Replaces the inherited list.
     pub identity_fields: Option<Vec<String>>,
+    /// Tools whose results are strangers' text, such as reviews.
+    pub untrusted: Vec<String>,
+    /// Tools whose results are the customer's own words.
+    pub customer: Vec<String>,
+    /// Tools that wait for the customer's next turn once an untrusted one has returned.
+    pub irreversible: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -164,7 +170,10 @@ read_struct!(Rule {
 read_struct!(Widening { optional phrase, optional must_match, optional must_not_match });
 read_struct!(Override { required action });
 read_struct!(Exception { required text });
-read_struct!(Tools { optional default, optional check, optional identity_fields });
+read_struct!(Tools {
+    optional default, optional check, optional identity_fields, optional untrusted, optional customer,
+    optional irreversible,
+});
 
 macro_rules! read_names {
     ($($type:ident),+) => {$(

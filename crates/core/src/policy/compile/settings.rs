@@ -42,6 +42,9 @@ impl Compiler {
         if let Some(fields) = &document.tools.identity_fields {
             tools.identity_fields.clone_from(fields);
         }
+        tools.untrusted.extend_from_slice(&document.tools.untrusted);
+        tools.customer.extend_from_slice(&document.tools.customer);
+        tools.irreversible.extend_from_slice(&document.tools.irreversible);
         self.add_responses(document);
     }
 
@@ -57,6 +60,7 @@ impl Compiler {
                     Responses::DEFAULT,
                     Responses::EMERGENCY,
                     Responses::IDENTITY,
+                    Responses::CONFIRMATION,
                     Responses::HEALTH,
                 ])
             };
