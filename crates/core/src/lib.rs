@@ -30,7 +30,7 @@ mod guard;
 mod policy;
 pub mod review;
 mod text;
-mod turn;
+pub mod turn;
 mod wire;
 
 pub use conversation::{

@@ -19,3 +19,4 @@ mod signing;
 mod sse;
 mod stream;
 mod tools;
+mod turn;
