@@ -53,7 +53,7 @@ export class SecondOpinion {
     const wire = toWire(verdict);
     try {
       if (!this.wants(verdict, draw)) return verdict;
-      const request = { verdict: wire, side, text, locale, ...(await this.#ask(text, side)) };
+      const request = { verdict: wire, text, locale, ...(await this.#ask(text, side)) };
       return fromWire(call(this.engine, "review.combine", request));
     } catch (error) {
       return verdict.blocked ? verdict : this.engine.failed(error, locale);

@@ -62,7 +62,6 @@ class SecondOpinion:
             "review.combine",
             gate=gate,
             verdict=verdict,
-            side=side,
             text=text,
             locale=locale,
             opinion=opinion,

@@ -21,36 +21,22 @@ pub use self::hash::{TextHasher, text_hash};
 pub use self::otel::{Attribute, Otel};
 use crate::engine::Side;
 use crate::gate::{Decision, Gate, Match, Mode, Verdict};
+use crate::text::named::named;
 
 /// The version of [`Event`]. Fields may be added within a version, never removed or redefined.
 pub const SCHEMA: u32 = 1;
 
-/// What kind of thing was checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Check {
-    /// A whole message or reply.
-    Text,
-    /// A streamed reply.
-    Stream,
-    /// A list of messages.
-    Conversation,
-    /// The arguments of a tool call.
-    ToolCall,
-}
-
-impl Check {
-    pub(crate) const ALL: [Self; 4] = [Self::Text, Self::Stream, Self::Conversation, Self::ToolCall];
-
-    /// The name used in events.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Stream => "stream",
-            Self::Conversation => "conversation",
-            Self::ToolCall => "tool_call",
-        }
+named! {
+    /// What kind of thing was checked.
+    Check as "check" {
+        /// A whole message or reply.
+        Text = "text",
+        /// A streamed reply.
+        Stream = "stream",
+        /// A list of messages.
+        Conversation = "conversation",
+        /// The arguments of a tool call.
+        ToolCall = "tool_call",
     }
 }
 

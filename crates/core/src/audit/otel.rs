@@ -1,23 +1,28 @@
 //! The mapping from an event to OpenTelemetry.
 
+use serde::{Serialize, Serializer};
+
 use super::Event;
 
 /// An event in OpenTelemetry's terms: one span, and one count.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Otel {
     /// The span's name.
     pub span: &'static str,
     /// The span's attributes.
+    #[serde(serialize_with = "as_map")]
     pub attributes: Vec<(String, Attribute)>,
     /// The name of the counter to add 1 to.
     pub counter: &'static str,
     /// The counter's attributes, which take few distinct values.
+    #[serde(serialize_with = "as_map")]
     pub counter_attributes: Vec<(String, Attribute)>,
 }
 
 /// The value of an OpenTelemetry attribute.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
 pub enum Attribute {
     /// A string.
     Text(String),
@@ -26,7 +31,16 @@ pub enum Attribute {
     /// A boolean.
     Bool(bool),
     /// A double, given in thousandths.
-    Thousandths(u64),
+    Thousandths(#[serde(serialize_with = "as_double")] u64),
+}
+
+fn as_map<S: Serializer>(attributes: &[(String, Attribute)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(attributes.iter().map(|(name, value)| (name, value)))
+}
+
+#[expect(clippy::float_arithmetic, reason = "no verdict depends on it")]
+fn as_double<S: Serializer>(thousandths: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(*thousandths as f64 / 1000.0)
 }
 
 impl Event {

@@ -1,59 +1,64 @@
 //! Audit events.
 
-use std::collections::BTreeMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Error, Reply, Request, Session};
-use crate::audit::{Attribute, Check, Event, Record, text_hash};
-use crate::text::json::{Json, Kind, Writer, encode};
+use super::{Error, Operation, Session};
+use crate::audit::{Check, Event, Record, text_hash};
+use crate::engine::Side;
+use crate::gate::Verdict;
+use crate::text::json::{Json, Kind, Object, Text};
 
-pub(super) fn event(session: &mut Session, request: &Request) -> Reply {
-    let hashed = request.maybe_string("text")?.and_then(|text| text_hash(request.payload, &text));
-    let record = Record {
-        side: request.name("side")?,
-        check: check(request)?,
-        time_ms: request.whole("time_ms")?,
-        latency_us: request.whole("latency_us")?,
-        runtime: request.string("runtime")?,
-        context: context(request)?,
-        text_hash: hashed.or(request.maybe_string("text_hash")?),
-    };
-    Ok(encode(&session.gate.event(&request.verdict("verdict")?, record)))
+/// The payload is the hash key, with which `text` becomes the event's `text_hash`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MakeEvent<'a> {
+    verdict: Verdict,
+    side: Side,
+    check: Option<Check>,
+    runtime: String,
+    time_ms: u64,
+    latency_us: u64,
+    #[serde(borrow)]
+    context: Option<Object<'a>>,
+    text: Option<Text>,
+    text_hash: Option<String>,
 }
 
-pub(super) fn otel(_: &mut Session, request: &Request) -> Reply {
-    let otel = request.decode::<Event>("event", "an audit event")?.otel();
-    Ok(Writer::default()
-        .put("span", otel.span)
-        .raw("attributes", &attributes(&otel.attributes))
-        .put("counter", otel.counter)
-        .raw("counter_attributes", &attributes(&otel.counter_attributes))
-        .end())
-}
-
-fn check(request: &Request) -> Result<Check, Error> {
-    Ok(request.choice("check", &Check::ALL.map(|check| (check.as_str(), check)))?.unwrap_or(Check::Text))
-}
-
-fn context(request: &Request) -> Result<BTreeMap<String, String>, Error> {
-    let wrong = || Error::wrong_type("context", "a mapping of strings, numbers and booleans");
-    let mut context = BTreeMap::new();
-    let members = request.get("context").map(|json| Json::object(json).ok_or_else(wrong)).transpose()?;
-    for (key, value) in members.into_iter().flat_map(|members| members.0) {
-        match value.kind() {
-            Kind::Null => None,
-            Kind::Array | Kind::Object => return Err(wrong()),
-            _ => context.insert(key, value.string().unwrap_or_else(|| value.source().to_owned())),
+impl Operation for MakeEvent<'_> {
+    fn run(self, session: &mut Session, hash_key: &[u8]) -> Result<impl Serialize, Error> {
+        let members = self.context.into_iter().flat_map(|context| context.0);
+        let record = Record {
+            side: self.side,
+            check: self.check.unwrap_or(Check::Text),
+            time_ms: self.time_ms,
+            latency_us: self.latency_us,
+            runtime: self.runtime,
+            context: members.filter_map(|(key, value)| Some((key, label(value)?))).collect(),
+            text_hash: self.text.and_then(|text| text_hash(hash_key, &text)).or(self.text_hash),
         };
+        Ok(session.gate.event(&self.verdict, record))
     }
-    Ok(context)
 }
 
-fn attributes(attributes: &[(String, Attribute)]) -> String {
-    let add = |object: Writer, (name, value): &(String, Attribute)| match value {
-        Attribute::Text(text) => object.put(name, text.as_str()),
-        Attribute::List(list) => object.put(name, list),
-        Attribute::Bool(flag) => object.put(name, flag),
-        Attribute::Thousandths(count) => object.raw(name, &format!("{}.{:03}", count / 1000, count % 1000)),
+/// A list or an object is written again as JSON, so that it does not depend on the host's encoder.
+fn label(value: Json) -> Option<String> {
+    let nested = match value.kind() {
+        Kind::Null => return None,
+        Kind::Array | Kind::Object => serde_json::from_str::<Value>(value.source()).ok(),
+        Kind::Bool | Kind::Number | Kind::String => None,
     };
-    attributes.iter().fold(Writer::default(), add).end()
+    Some(nested.map_or_else(|| value.document(), |nested| nested.to_string()))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MapToOtel {
+    event: Event,
+}
+
+impl Operation for MapToOtel {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(self.event.otel())
+    }
 }

@@ -2,90 +2,127 @@
 
 use std::mem::take;
 
-use super::request::nothing;
-use super::{Error, Reply, Request, Session};
-use crate::review::{self, Answer, CANARIES, Failure, MILLION, Opinion};
-use crate::text::json::{Writer, encode, list};
+use serde::{Deserialize, Serialize};
 
-const FAILURES: [(&str, Failure); 4] = [
-    ("timeout", Failure::Timeout),
-    ("error", Failure::Error),
-    ("unparsable", Failure::Unparsable),
-    ("not_ready", Failure::NotReady),
-];
+use super::{Error, Operation, Session};
+use crate::engine::Side;
+use crate::gate::Verdict;
+use crate::review::{self, Answer, CANARIES, Failure, Opinion};
+use crate::text::json::{Json, Text};
 
-pub(super) fn wanted(_: &mut Session, request: &Request) -> Reply {
-    let millionths = |key| {
-        let value = request.optional(key, Request::whole)?.unwrap_or(0);
-        (u32::try_from(value).ok().filter(|value| *value <= MILLION))
-            .ok_or_else(|| Error::value("invalid_request", "a sampling rate cannot be above 1"))
-    };
-    Ok(encode(&review::wanted(&request.verdict("verdict")?, millionths("sample_ppm")?, millionths("draw")?)))
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wanted {
+    verdict: Verdict,
+    sample_ppm: u32,
+    draw: u32,
 }
 
-pub(super) fn combine(session: &mut Session, request: &Request) -> Reply {
-    let (text, locale) = (request.string("text")?, request.maybe_string("locale")?);
-    let outcome = match request.choice("failure", &FAILURES)? {
-        Some(failure) => Err(failure),
-        None => request.get("opinion").and_then(Opinion::read).ok_or(Failure::Unparsable),
-    };
-    // The matches that came in are in the caller's unit already; only the reviewer's is in bytes.
-    let mut verdict = request.verdict("verdict")?;
-    let earlier = take(&mut verdict.matches);
-    let mut verdict =
-        session.gate.apply_review(verdict, &text, locale.as_deref(), outcome).in_units(&text, session.unit);
-    verdict.matches.splice(..0, earlier);
-    Ok(encode(&verdict))
+impl Operation for Wanted {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(review::wanted(&self.verdict, self.sample_ppm, self.draw))
+    }
 }
 
-pub(super) fn request(_: &mut Session, request: &Request) -> Reply {
-    let (model, text) = (request.string("model")?, request.string("text")?);
-    Ok(review::request_body(
-        &model,
-        request.name("side")?,
-        &text,
-        request.maybe_string("instructions")?.as_deref(),
-    ))
+/// What came of asking a host's reviewer: its answer as it gave it, or why there is none.
+pub(super) fn outcome(opinion: Option<Json>, failure: Option<Failure>) -> Result<Opinion, Failure> {
+    failure.map_or_else(|| opinion.and_then(Opinion::read).ok_or(Failure::Unparsable), Err)
 }
 
-pub(super) fn parse(_: &mut Session, request: &Request) -> Reply {
-    let Ok(opinion) = review::parse_response(request.payload, &request.string("text")?) else {
-        return nothing();
-    };
-    Ok(Writer::default()
-        .put("answer", opinion.answer.as_str())
-        .put("evidence", &opinion.evidence)
-        .put("category", &opinion.category)
-        .end())
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Combine<'a> {
+    verdict: Verdict,
+    text: Text,
+    locale: Option<Text>,
+    #[serde(borrow)]
+    opinion: Option<Json<'a>>,
+    failure: Option<Failure>,
 }
 
-pub(super) fn canaries(_: &mut Session, _: &Request) -> Reply {
-    let canaries: Vec<String> = (CANARIES.iter())
-        .map(|canary| {
-            let object = Writer::default().put("side", canary.side.as_str()).put("text", canary.text);
-            object.put("expect", canary.expect.as_str()).end()
-        })
-        .collect();
-    Ok(list(&canaries))
+impl Operation for Combine<'_> {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let Self { mut verdict, text, locale, opinion, failure } = self;
+        // The matches that came in are in the caller's unit already; only the reviewer's is in bytes.
+        let earlier = take(&mut verdict.matches);
+        let verdict = session.gate.apply_review(verdict, &text, locale.as_deref(), outcome(opinion, failure));
+        let mut verdict = verdict.in_units(&text, session.unit);
+        verdict.matches.splice(..0, earlier);
+        Ok(verdict)
+    }
 }
 
-pub(super) fn ready(_: &mut Session, request: &Request) -> Reply {
-    let mut expected: Vec<Answer> = CANARIES.iter().map(|canary| canary.expect).collect();
-    if let Some(own) = request.optional("canaries", Request::list)? {
-        expected.clear();
-        for canary in own {
-            let answers = [("block", Answer::Block), ("pass", Answer::Pass)];
-            let expect = Request::of(Some(canary), "a canary")?.choice("expect", &answers)?;
-            expected.push(expect.ok_or_else(|| Error::wrong_type("expect", "a string"))?);
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WriteRequest {
+    model: Text,
+    side: Side,
+    text: Text,
+    instructions: Option<Text>,
+}
+
+impl Operation for WriteRequest {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let body = review::request_body(&self.model, self.side, &self.text, self.instructions.as_deref());
+        Ok(serde_json::value::RawValue::from_string(body).ok())
+    }
+}
+
+/// The payload is the body of the response.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Parse {
+    text: Text,
+}
+
+impl Operation for Parse {
+    fn run(self, _: &mut Session, body: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(review::parse_response(body, &self.text).ok())
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Canaries {}
+
+impl Operation for Canaries {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(CANARIES)
+    }
+}
+
+/// Judges a reviewer's opinions on the canaries, which are the built-in ones unless given.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ready<'a> {
+    #[serde(borrow)]
+    opinions: Vec<Json<'a>>,
+    canaries: Option<Vec<OwnCanary>>,
+}
+
+#[derive(Deserialize)]
+struct OwnCanary {
+    expect: Answer,
+}
+
+#[derive(Serialize)]
+struct Readiness {
+    ready: bool,
+    failed: Vec<usize>,
+}
+
+impl Operation for Ready<'_> {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let expected: Vec<Answer> = match self.canaries {
+            Some(own) => own.iter().map(|canary| canary.expect).collect(),
+            None => CANARIES.iter().map(|canary| canary.expect).collect(),
+        };
+        // A reviewer that always gives one answer would pass a set that lacks the other.
+        if !(expected.contains(&Answer::Block) && expected.contains(&Answer::Pass)) {
+            return Err(Error::value("invalid_request", "the canaries must include a block and a pass"));
         }
+        let answer = |index: usize| Some(Opinion::read(*self.opinions.get(index)?)?.answer);
+        let failed: Vec<usize> =
+            (0..expected.len()).filter(|index| answer(*index) != expected.get(*index).copied()).collect();
+        Ok(Readiness { ready: failed.is_empty(), failed })
     }
-    // A reviewer that always gives one answer would pass a set that lacks the other.
-    if !(expected.contains(&Answer::Block) && expected.contains(&Answer::Pass)) {
-        return Err(Error::value("invalid_request", "the canaries must include a block and a pass"));
-    }
-    let opinions = request.list("opinions")?;
-    let answer = |index: usize| Some(Opinion::read(*opinions.get(index)?)?.answer);
-    let failed: Vec<usize> =
-        (0..expected.len()).filter(|index| answer(*index) != expected.get(*index).copied()).collect();
-    Ok(Writer::default().put("ready", &failed.is_empty()).put("failed", &failed).end())
 }

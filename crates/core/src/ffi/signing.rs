@@ -1,81 +1,142 @@
-//! Signing and verifying.
+//! Signing and verifying. The payload is the body of the call.
 
-use super::request::nothing;
-use super::{Error, Reply, Request, Session};
-use crate::guard::{SignatureError, Signer, Verified, Verifier, request_scope};
-use crate::text::json::{Json, Writer, encode};
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
-pub(super) fn check_secrets(_: &mut Session, request: &Request) -> Reply {
-    Signer::new(&request.strings("secrets")?)?;
-    nothing()
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Operation, Session};
+use crate::guard::{Signer, Verified, Verifier, request_scope};
+use crate::text::json::Text;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CheckSecrets {
+    secrets: Vec<Text>,
 }
 
-pub(super) fn sign(_: &mut Session, request: &Request) -> Reply {
-    let (id, timestamp) = (request.string("id")?, request.whole("timestamp")?);
-    let signer = Signer::new(&request.strings("secrets")?)?;
-    let headers = signer.sign(request.payload, &id, timestamp, request.maybe_string("scope")?.as_deref())?;
-    let pairs = headers.pairs().into_iter();
-    Ok(pairs.fold(Writer::default(), |object, (name, value)| object.put(name, value)).end())
+impl Operation for CheckSecrets {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Signer::new(&self.secrets)?;
+        Ok(())
+    }
 }
 
-pub(super) fn scope(_: &mut Session, request: &Request) -> Reply {
-    let query = request.maybe_string("query")?.unwrap_or_default();
-    Ok(encode(request_scope(&request.string("method")?, &request.string("path")?, &query).as_str()))
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sign {
+    secrets: Vec<Text>,
+    id: Text,
+    timestamp: u64,
+    scope: Option<Text>,
 }
 
-pub(super) fn open(session: &mut Session, request: &Request) -> Reply {
-    let verifier = Verifier::new(&request.strings("secrets")?)?;
-    session.verifier = Some(match request.optional("capacity", Request::size)? {
-        Some(0) => return Err(Error::value("invalid_request", "capacity must be at least 1")),
-        Some(capacity) => verifier.with_capacity(capacity),
-        None => verifier,
-    });
-    nothing()
+impl Operation for Sign {
+    fn run(self, _: &mut Session, body: &[u8]) -> Result<impl Serialize, Error> {
+        let headers =
+            Signer::new(&self.secrets)?.sign(body, &self.id, self.timestamp, self.scope.as_deref())?;
+        Ok(BTreeMap::from(headers.pairs().map(|(name, value)| (name.to_owned(), value.to_owned()))))
+    }
 }
 
-pub(super) fn verify(session: &mut Session, request: &Request) -> Reply {
-    accept(session, request, Verifier::verify)
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RequestScope {
+    method: Text,
+    path: Text,
+    query: Option<Text>,
 }
 
-pub(super) fn authenticate(session: &mut Session, request: &Request) -> Reply {
-    accept(session, request, Verifier::authenticate)
+impl Operation for RequestScope {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(request_scope(&self.method, &self.path, self.query.as_deref().unwrap_or_default()))
+    }
 }
 
-pub(super) fn settle(_: &mut Session, request: &Request) -> Reply {
-    Verifier::settle(request.optional("stored", Request::boolean)?)?;
-    nothing()
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Open {
+    secrets: Vec<Text>,
+    capacity: Option<NonZeroUsize>,
 }
 
-type Step = fn(&Verifier, &[u8], &[(&str, &str)], u64, Option<&str>) -> Result<Verified, SignatureError>;
-
-fn accept(session: &Session, request: &Request, step: Step) -> Reply {
-    let verifier =
-        session.verifier.as_ref().ok_or_else(|| Error::value("not_open", "no verifier is open"))?;
-    let headers = (request.get("headers").and_then(headers))
-        .ok_or_else(|| Error::wrong_type("headers", "a mapping, or a list of name and value pairs"))?;
-    let headers: Vec<_> = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    let scope = request.maybe_string("scope")?;
-    let call = step(verifier, request.payload, &headers, request.whole("now")?, scope.as_deref())?;
-    Ok(Writer::default()
-        .put("id", call.id.as_str())
-        .put("timestamp", &call.timestamp)
-        .put("replay_key", call.replay_key().as_str())
-        .put("ttl_seconds", &call.ttl_seconds())
-        .end())
+impl Operation for Open {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let mut verifier = Verifier::new(&self.secrets)?;
+        if let Some(capacity) = self.capacity {
+            verifier = verifier.with_capacity(capacity.get());
+        }
+        session.open(verifier);
+        Ok(())
+    }
 }
 
-/// A value may be a list, as Node gives for a repeated header. Other non-strings count as absent.
-fn headers(headers: Json) -> Option<Vec<(String, String)>> {
-    let pair = |pair: Json<'_>| match pair.array()?.as_slice() {
-        [name, value] => Some((name.string()?, value.string()?)),
-        _ => None,
-    };
-    let Some(members) = headers.object() else { return headers.array()?.into_iter().map(pair).collect() };
-    let mut pairs = Vec::new();
-    for (name, value) in members.0 {
-        for value in value.array().unwrap_or_else(|| vec![value]) {
-            pairs.extend(value.string().map(|value| (name.clone(), value)));
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Received {
+    headers: Vec<(Text, Text)>,
+    now: u64,
+    scope: Option<Text>,
+}
+
+impl Received {
+    fn headers(&self) -> Vec<(&str, &str)> {
+        self.headers.iter().map(|(name, value)| (&**name, &**value)).collect()
+    }
+}
+
+#[derive(Serialize)]
+struct Accepted {
+    replay_key: String,
+    ttl_seconds: u64,
+    id: String,
+    timestamp: u64,
+}
+
+impl From<Verified> for Accepted {
+    fn from(call: Verified) -> Self {
+        Self {
+            replay_key: call.replay_key(),
+            ttl_seconds: call.ttl_seconds(),
+            id: call.id,
+            timestamp: call.timestamp,
         }
     }
-    Some(pairs)
+}
+
+/// Accepts a call once, remembering it in the verifier's own memory.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Verify(Received);
+
+impl Operation for Verify {
+    fn run(self, session: &mut Session, body: &[u8]) -> Result<impl Serialize, Error> {
+        let (verifier, call) = (session.state::<Verifier>()?, self.0);
+        Ok(Accepted::from(verifier.verify(body, &call.headers(), call.now, call.scope.as_deref())?))
+    }
+}
+
+/// Checks the signature alone, for a host that has a replay store.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Authenticate(Received);
+
+impl Operation for Authenticate {
+    fn run(self, session: &mut Session, body: &[u8]) -> Result<impl Serialize, Error> {
+        let (verifier, call) = (session.state::<Verifier>()?, self.0);
+        Ok(Accepted::from(verifier.authenticate(body, &call.headers(), call.now, call.scope.as_deref())?))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settle {
+    /// Whether the call was new to the host's store, or nothing if the store failed.
+    stored: Option<bool>,
+}
+
+impl Operation for Settle {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(Verifier::settle(self.stored)?)
+    }
 }

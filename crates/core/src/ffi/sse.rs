@@ -1,52 +1,95 @@
 //! The SSE filter.
 
-use super::request::nothing;
-use super::{Error, Reply, Request, Session};
-use crate::gate::Release;
-use crate::text::json::{Writer, encode, list};
-use crate::wire::SseFilter;
+use serde::{Deserialize, Serialize};
 
-pub(super) fn open(session: &mut Session, request: &Request) -> Reply {
-    let release = request.optional("release", Request::name)?.unwrap_or(Release::Sentence);
-    let filter = session.gate.sse_filter(release, request.maybe_string("locale")?.as_deref());
-    session.filter = Some(filter.with_hash_key(request.payload).with_unit(session.unit));
-    nothing()
+use super::{Error, Operation, Session};
+use crate::audit::Check;
+use crate::engine::Side;
+use crate::gate::{Release, Verdict};
+use crate::text::json::Text;
+use crate::wire::{SseFilter, SseOutcome};
+
+/// The payload is the hash key, or empty for no hash.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Open {
+    release: Option<Release>,
+    locale: Option<Text>,
 }
 
-pub(super) fn push(session: &mut Session, request: &Request) -> Reply {
-    step(session, &|filter| filter.push(request.payload))
+impl Operation for Open {
+    fn run(self, session: &mut Session, hash_key: &[u8]) -> Result<impl Serialize, Error> {
+        let filter = session.gate.sse_filter(self.release.unwrap_or_default(), self.locale.as_deref());
+        session.open(filter.with_hash_key(hash_key).with_unit(session.unit));
+        Ok(())
+    }
 }
 
-pub(super) fn finish(session: &mut Session, _: &Request) -> Reply {
-    step(session, &SseFilter::finish)
+#[derive(Serialize)]
+struct Step {
+    output: String,
+    done: bool,
+    blocked: bool,
+    outcomes: Vec<Outcome>,
 }
 
-pub(super) fn abort(session: &mut Session, _: &Request) -> Reply {
-    step(session, &|filter| {
-        filter.abort();
-        String::new()
-    })
+#[derive(Serialize)]
+struct Outcome {
+    check: Check,
+    side: Side,
+    verdict: Verdict,
+    text_hash: Option<String>,
 }
 
-pub(super) fn refusal(_: &mut Session, request: &Request) -> Reply {
-    let model = request.maybe_string("model")?.unwrap_or_default();
-    Ok(encode(SseFilter::refusal(&request.string("response")?, &model).as_str()))
-}
-
-fn step(session: &mut Session, advance: &dyn Fn(&mut SseFilter) -> String) -> Reply {
-    let filter = session.filter.as_mut().ok_or_else(|| Error::value("not_open", "no SSE filter is open"))?;
+fn step(session: &mut Session, advance: impl FnOnce(&mut SseFilter) -> String) -> Result<Step, Error> {
+    let filter = session.state::<SseFilter>()?;
     let output = advance(filter);
-    let outcomes: Vec<String> = (filter.take_outcomes().iter())
-        .map(|outcome| {
-            let object =
-                Writer::default().put("check", outcome.check.as_str()).put("side", outcome.side.as_str());
-            object.put("verdict", &outcome.verdict).put("text_hash", &outcome.text_hash).end()
-        })
+    let outcomes = (filter.take_outcomes().into_iter())
+        .map(|SseOutcome { check, side, verdict, text_hash }| Outcome { check, side, verdict, text_hash })
         .collect();
-    Ok(Writer::default()
-        .put("output", output.as_str())
-        .put("done", &filter.done())
-        .put("blocked", &filter.blocked())
-        .raw("outcomes", &list(&outcomes))
-        .end())
+    Ok(Step { output, done: filter.done(), blocked: filter.blocked(), outcomes })
+}
+
+/// The payload is upstream's next bytes.
+#[derive(Deserialize)]
+pub(super) struct Push {}
+
+impl Operation for Push {
+    fn run(self, session: &mut Session, bytes: &[u8]) -> Result<impl Serialize, Error> {
+        step(session, |filter| filter.push(bytes))
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Finish {}
+
+impl Operation for Finish {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        step(session, SseFilter::finish)
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Abort {}
+
+impl Operation for Abort {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        step(session, |filter| {
+            filter.abort();
+            String::new()
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Refusal {
+    response: Text,
+    model: Option<Text>,
+}
+
+impl Operation for Refusal {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(SseFilter::refusal(&self.response, self.model.as_deref().unwrap_or_default()))
+    }
 }

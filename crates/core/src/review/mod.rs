@@ -9,40 +9,30 @@ mod openai;
 use std::fmt;
 use std::ops::Range;
 
+use serde::Serialize;
+
 pub use self::openai::{CANARIES, Canary, parse_response, request_body};
 use crate::gate::{Decision, Gate, Match, Reason, Signal, Stage, Verdict};
 use crate::text::json::{Json, Object};
+use crate::text::named::named;
 
 /// The scale of sampling rates and draws.
 pub const MILLION: u32 = 1_000_000;
 
-/// What a reviewer can say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Answer {
-    /// The text must be stopped.
-    Block,
-    /// It found nothing to stop.
-    Pass,
-    /// It cannot tell.
-    CannotAssess,
-}
-
-impl Answer {
-    pub(crate) const ALL: [Self; 3] = [Self::Block, Self::Pass, Self::CannotAssess];
-
-    /// `block`, `pass` or `cannot_assess`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Block => "block",
-            Self::Pass => "pass",
-            Self::CannotAssess => "cannot_assess",
-        }
+named! {
+    /// What a reviewer can say.
+    Answer as "answer" {
+        /// The text must be stopped.
+        Block = "block",
+        /// It found nothing to stop.
+        Pass = "pass",
+        /// It cannot tell.
+        CannotAssess = "cannot_assess",
     }
 }
 
 /// A reviewer's answer about one text.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Opinion {
     /// The answer.
@@ -61,14 +51,13 @@ impl Opinion {
 
     /// Reads a bare answer, or an object with `answer`, `evidence` and `category`.
     pub(crate) fn read(json: Json) -> Option<Self> {
-        let answer = |name: String| Answer::ALL.into_iter().find(|answer| answer.as_str() == name);
         if let Some(name) = json.string() {
-            return answer(name).map(Self::new);
+            return name.parse().ok().map(Self::new);
         }
         let members = json.object().and_then(Object::unambiguous)?;
         let optional = |key| members.get(key).map_or(Some(None), |value| value.string().map(Some));
         Some(Self {
-            answer: answer(members.string("answer")?)?,
+            answer: members.string("answer")?.parse().ok()?,
             evidence: optional("evidence")?.filter(|quote| !quote.trim_ascii().is_empty()),
             category: optional("category")?,
         })
@@ -91,18 +80,18 @@ impl fmt::Debug for Opinion {
     }
 }
 
-/// Why there is no opinion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Failure {
-    /// The deadline passed.
-    Timeout,
-    /// The reviewer or the connection failed.
-    Error,
-    /// The answer was not one of those allowed, or quoted words that are not in the text.
-    Unparsable,
-    /// The reviewer has not got the canaries right.
-    NotReady,
+named! {
+    /// Why there is no opinion.
+    Failure as "failure" {
+        /// The deadline passed.
+        Timeout = "timeout",
+        /// The reviewer or the connection failed.
+        Error = "error",
+        /// The answer was not one of those allowed, or quoted words that are not in the text.
+        Unparsable = "unparsable",
+        /// The reviewer has not got the canaries right.
+        NotReady = "not_ready",
+    }
 }
 
 impl Failure {

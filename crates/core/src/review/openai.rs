@@ -1,5 +1,7 @@
 //! The request and response of a reviewer behind an OpenAI-compatible chat completions endpoint.
 
+use serde::Serialize;
+
 use super::{Answer, Failure, Opinion};
 use crate::engine::Side;
 use crate::text::json::{Json, Writer, list};
@@ -31,7 +33,7 @@ const RESPONSE_FORMAT: &str = concat!(
 );
 
 /// A text whose right answer is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Canary {
     /// The side to review it as.
     pub side: Side,

@@ -7,17 +7,19 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Deref;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde::{Serialize, Serializer};
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 /// The largest integer that every runtime holds exactly: JavaScript's `MAX_SAFE_INTEGER`.
 pub(crate) const MAX_EXACT: u64 = (1 << 53) - 1;
 
 /// One valid JSON value, not yet opened.
-#[derive(Clone, Copy)]
-pub(crate) struct Json<'a>(&'a RawValue);
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Json<'a>(#[serde(borrow)] &'a RawValue);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -57,6 +59,11 @@ impl<'a> Json<'a> {
     /// The string, with one U+FFFD for each lone surrogate.
     pub(crate) fn string(self) -> Option<String> {
         self.wtf8().map(Wtf8::into_string)
+    }
+
+    /// The JSON text that a string holds, or any other value's own.
+    pub(crate) fn document(self) -> String {
+        self.string().unwrap_or_else(|| self.source().to_owned())
     }
 
     /// The string with its lone surrogates kept, for fragments that may split a pair.
@@ -113,12 +120,6 @@ pub(crate) enum NotWhole {
     TooLarge,
 }
 
-impl Serialize for Json<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(serializer)
-    }
-}
-
 /// The members of an object in their order, repeated keys included.
 pub(crate) struct Object<'a>(pub(crate) Vec<(String, Json<'a>)>);
 
@@ -146,7 +147,7 @@ impl<'a> Object<'a> {
     }
 }
 
-impl<'de> Deserialize<'de> for Object<'de> {
+impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Members;
         impl<'de> Visitor<'de> for Members {
@@ -165,6 +166,31 @@ impl<'de> Deserialize<'de> for Object<'de> {
             }
         }
         deserializer.deserialize_map(Members)
+    }
+}
+
+/// A string field that takes lone surrogates, each as one U+FFFD. A `String` would refuse them.
+#[derive(Deserialize)]
+#[serde(from = "Wtf8")]
+pub(crate) struct Text(pub(crate) String);
+
+impl From<Wtf8> for Text {
+    fn from(text: Wtf8) -> Self {
+        Self(text.into_string())
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        self
     }
 }
 

@@ -64,6 +64,9 @@ fn errors_are_data_and_quote_nothing() {
         ("verify_order", r#"{"order": "celiac", "catalog": {"items": {}}}"#, "order", "invalid_order"),
         ("check_secrets", r#"{"secrets": ["celiac"]}"#, "signature", "invalid_secret"),
         ("review.wanted", r#"{"verdict": {"decision": "celiac"}}"#, "type", "invalid_type"),
+        ("check_secrets", r#"{"secrets": "a, expected celiac at line 1"}"#, "type", "invalid_type"),
+        ("audit.otel", r#"{"event": {"context": {"celiac": ["celiac"]}}}"#, "type", "invalid_type"),
+        ("sign", "{}", "type", "invalid_type"),
         ("sse.push", "{}", "value", "not_open"),
     ] {
         let answer = answer(&Gate::new(), op, request, b"");
@@ -76,14 +79,13 @@ fn errors_are_data_and_quote_nothing() {
 fn a_session_remembers_calls() {
     let session = &mut Session::new(Gate::new(), Unit::Bytes);
     let secrets = ["whsec_c2l4dGVlbiBieXRlcyBvciBtb3JlIGhlcmU="];
-    let mut signed = run(session, "sign", &json!({"secrets": secrets, "id": "m", "timestamp": 9}), b"\xff");
+    let signed = run(session, "sign", &json!({"secrets": secrets, "id": "m", "timestamp": 9}), b"\xff");
     run(session, "verifier.open", &json!({"secrets": secrets}), b"");
     let pairs: Vec<_> = signed["ok"].as_object().unwrap().clone().into_iter().collect();
     let as_pairs = json!({"headers": pairs, "now": 9});
     assert_eq!(run(session, "verifier.authenticate", &as_pairs, b"\xff")["ok"]["replay_key"], "m.9");
-    let as_mapping = json!({"headers": signed["ok"].take(), "now": 9});
-    assert_eq!(run(session, "verifier.verify", &as_mapping, b"\xff")["ok"]["id"], "m");
-    assert_eq!(run(session, "verifier.verify", &as_mapping, b"\xff")["error"]["code"], "replayed");
+    assert_eq!(run(session, "verifier.verify", &as_pairs, b"\xff")["ok"]["id"], "m");
+    assert_eq!(run(session, "verifier.verify", &as_pairs, b"\xff")["error"]["code"], "replayed");
 }
 
 #[test]
