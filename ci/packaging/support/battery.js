@@ -9,7 +9,7 @@ import { checkout } from "./project.js";
 /** Copies in the runner's portable driver, and the entry points that wrap it for each runtime. */
 export function addDrivers(project) {
   cpSync(checkout.at("ci/packaging/drivers"), project.at("parity"), { recursive: true });
-  cpSync(checkout.at("ci/drivers/driver.js"), project.at("parity/driver.js"));
+  cpSync(checkout.at("ci/parity-runner/drivers/driver.js"), project.at("parity/driver.js"));
 }
 
 /**

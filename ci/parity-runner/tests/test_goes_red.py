@@ -60,7 +60,8 @@ def test_bindings_left_stale_by_a_change_to_the_policy(tmp_path, monkeypatch):
     for name in filter(None, subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
-    os.symlink(ROOT / "ci/drivers/node_modules", tmp_path / "ci/drivers/node_modules")
+    installed = "ci/parity-runner/drivers/node_modules"
+    os.symlink(ROOT / installed, tmp_path / installed)
     policy = tmp_path / "crates/core/policies/food-safety/policy.toml"
     policy.write_text(policy.read_text().replace("\nallergy = [", '\nallergy = ["zebra",'))
     monkeypatch.setenv("PARITYGATE_PROFILE", "dev")
@@ -96,7 +97,7 @@ def test_a_driver_that_runs_nothing(command):
 
 def test_offsets_in_another_hosts_unit(tmp_path):
     cases = write_cases(tmp_path, {"text": "🥐🥐 celiac", "expect": "block"})
-    code_points = f"'{ROOT}/.venv/bin/python' '{ROOT}/ci/drivers/driver.py'"
+    code_points = f"'{ROOT}/.venv/bin/python' '{ROOT}/ci/parity-runner/drivers/driver.py'"
     run = parity("--corpus", cases, "--runtime", f"not-utf-16={code_points}")
     assert (run.status, run.last_line) == (1, "FAILED: not-utf-16")
     assert "matches:" in run.output

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import paritygate
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BATTERY = ROOT / "parity-corpus" / "battery.jsonl"
 
 

@@ -17,9 +17,9 @@ from pathlib import Path
 from .case import CannotRun, Json
 from .text import Unit, has_surrogate, utf16_units, well_formed
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BINDINGS = ("python", "node-native", "node-wasm", "workerd")
-_DRIVERS = ROOT / "ci" / "drivers"
+_DRIVERS = ROOT / "ci" / "parity-runner" / "drivers"
 _TIMEOUT_SECONDS = 1800
 
 
@@ -109,7 +109,7 @@ def _project(package: Path) -> Iterator[Path]:
     """A folder in which the drivers import the package by name, as an application does."""
     with tempfile.TemporaryDirectory(prefix="paritygate-parity-") as folder:
         project = Path(folder)
-        ignore = shutil.ignore_patterns("node_modules")
+        ignore = shutil.ignore_patterns("node_modules", "rust")
         shutil.copytree(_DRIVERS, project, ignore=ignore, dirs_exist_ok=True)
         (project / "node_modules").mkdir()
         (project / "node_modules" / "paritygate").symlink_to(package.resolve())
