@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod eval;
 mod input;
+mod menu;
 mod policy;
 mod redteam;
 mod remote;
@@ -39,6 +40,9 @@ enum Command {
     /// Start, test, show or compile a policy
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Turn a shop's allergen sheet into the menu of a policy
+    #[command(subcommand)]
+    Menu(menu::Command),
     /// Score labelled cases: recall and false blocks, with intervals
     Eval(eval::Args),
     /// Score labelled cases and hold the run against a saved baseline, case by case
@@ -69,6 +73,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Scrub(args) => scrub::run(&args),
         Command::Policy(command) => policy::run(&command),
+        Command::Menu(command) => menu::run(&command),
         Command::Eval(args) => eval::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Redteam(args) => redteam::run(&args),

@@ -44,6 +44,12 @@ impl Lines {
         })
     }
 
+    /// The lines of a text that was read already.
+    pub fn of(name: &Rc<str>, text: String) -> Self {
+        let source = Box::new(io::Cursor::new(text));
+        Self { name: name.clone(), number: 0, bytes_read: 0, source, after_carriage_return: false }
+    }
+
     /// An error that names the file and a line of it.
     pub fn error(&self, line: u64, message: impl std::fmt::Display) -> Error {
         anyhow!("{}, line {line}: {message}", self.name)

@@ -15,6 +15,7 @@ use encoding_rs::Encoding;
 pub use case::{Case, Label};
 pub use lines::Lines;
 pub use rows::{Row, Rows};
+pub use sheet::Sheet;
 
 use crate::terminal;
 

@@ -25,7 +25,7 @@ struct Record {
 }
 
 impl Sheet {
-    fn new(separator: u8, header_line: &str) -> Self {
+    pub fn new(separator: u8, header_line: &str) -> Self {
         let parser = ReaderBuilder::new().delimiter(separator).build();
         let padded = header_line.contains(&format!("{} ", char::from(separator)));
         let mut sheet = Self { parser, separator, padded, header: Vec::new() };

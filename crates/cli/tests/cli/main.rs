@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod eval;
 mod files;
+mod menu;
 mod policy;
 mod redteam;
 mod reviewer;
