@@ -1,149 +1,176 @@
 //! Judges the turns from first to last, each as it was judged when it was the newest. No state
 //! passes between requests, so every instance reaches the same history.
 
+use super::cleaning::{Cleaning, Extent};
+use super::dialogue::State;
+use super::events::Event;
 use super::joining::{REACH, check_across, check_parts};
-use super::menu::{self, Mentions};
-use super::message::{Message, Removal, Role};
-use super::{ConversationOptions, History, UNCHECKED_NOTE};
+use super::menu;
+use super::note::{self, Facts, Notes};
+use super::options::{ConversationOptions, History};
+use super::shapes::{Content, Message};
+use super::utterance::Utterance;
 use crate::engine::Side;
 use crate::gate::{Decision, Gate, OnFailure, Verdict};
 use crate::policy::Responses;
 
-pub(super) struct Reading<'a> {
-    gate: &'a Gate,
-    options: &'a ConversationOptions,
-    /// The latest customer turns that passed, each with its index: where a split phrase may begin.
-    recent: Vec<(usize, String)>,
+pub(super) struct Reading<'m, 'a> {
+    gate: &'m Gate,
+    options: &'m ConversationOptions,
+    messages: &'m [Message<'a>],
+    /// The latest customer turns that passed: where a split phrase may begin.
+    recent: Vec<&'m Utterance>,
     /// The newest customer turn, if it was stopped for less than an emergency. The next may make it one.
-    stopped: Option<String>,
-    /// The index of the newest customer turn, if that was flagged.
-    flagged: Option<usize>,
-    /// The verdict on the newest customer turn, and its text.
-    pub(super) verdict: Verdict,
-    pub(super) text: String,
-    pub(super) health_raised: bool,
+    stopped: Option<&'m Utterance>,
+    /// The newest customer turn, if it was flagged and is not yet answered.
+    flagged: Option<&'m Utterance>,
+    /// The newest customer turn, and the verdict on it.
+    pub newest: Option<&'m Utterance>,
+    pub verdict: Verdict,
+    /// Staff have not heard what that turn says, and nothing has followed it.
+    pub is_news: bool,
     /// A turn was flagged, or could not be checked.
-    pub(super) doubtful: bool,
-    pub(super) mentions: Mentions,
-    /// One entry for each message.
-    pub(super) removals: Vec<Option<Removal<'a>>>,
+    pub doubtful: bool,
+    pub state: State,
+    pub cleaning: Cleaning<'m, 'a>,
 }
 
-impl<'a> Reading<'a> {
-    pub(super) fn of(gate: &'a Gate, messages: &[Message], options: &'a ConversationOptions) -> Self {
+impl<'m, 'a> Reading<'m, 'a> {
+    pub(super) fn of(
+        gate: &'m Gate,
+        messages: &'m [Message<'a>],
+        events: &'m [Event],
+        options: &'m ConversationOptions,
+    ) -> Self {
         let mut reading = Self {
             gate,
             options,
+            messages,
             recent: Vec::new(),
             stopped: None,
             flagged: None,
+            newest: None,
             verdict: gate.unscanned(),
-            text: String::new(),
-            health_raised: false,
+            is_news: false,
             doubtful: false,
-            mentions: Mentions::default(),
-            removals: vec![None; messages.len()],
+            state: State::default(),
+            cleaning: Cleaning::new(messages),
         };
-        let newest = messages.iter().rposition(|message| message.role == Role::Customer);
-        for (index, message) in messages.iter().enumerate() {
-            match message.role {
-                Role::Customer => {
-                    let reviewed = options.reviewed.as_ref().filter(|_| newest == Some(index));
-                    reading.customer_turn(index, message, reviewed);
+        let newest = events.iter().rposition(|event| matches!(event, Event::Customer(_)));
+        for (position, event) in events.iter().enumerate() {
+            match event {
+                Event::Customer(turn) => {
+                    reading
+                        .customer_turn(turn, options.reviewed.as_ref().filter(|_| newest == Some(position)));
                 }
-                Role::Assistant => reading.assistant_turn(index, message),
-                Role::Other => {}
+                Event::Assistant(turn) => reading.assistant_turn(turn),
+                Event::Reasoning(message) => reading.reasoning(*message, newest < Some(position)),
+                Event::Prompt(_) | Event::Call => {}
             }
         }
+        let mut later = events.iter().skip(newest.map_or(0, |newest| newest + 1));
+        reading.is_news &= !later.any(|event| matches!(event, Event::Assistant(_) | Event::Call));
         reading
     }
 
-    fn customer_turn(&mut self, index: usize, message: &Message, reviewed: Option<&Verdict>) {
+    fn customer_turn(&mut self, turn: &'m Utterance, reviewed: Option<&Verdict>) {
         let (gate, locale) = (self.gate, self.options.locale.as_deref());
-        self.text = message.texts.join(" ");
-        self.flagged = None;
-        let stopped = self.stopped.take();
-        if !message.has_unchecked && self.recognise_note(message) {
-            self.verdict = gate.clean_verdict(Side::Input);
+        let notes = self.notes_in(turn);
+        let text = notes.as_ref().map_or(&turn.text, |notes| &notes.rest);
+        if notes.is_some() {
             self.recent.clear();
-            return;
         }
-
-        let mut verdict = check_parts(gate, Side::Input, &message.texts, locale);
+        let mut verdict = check_parts(gate, Side::Input, turn, text, locale);
+        let stopped = self.stopped.take();
         if verdict.decision() != Decision::Block {
-            let earlier: Vec<&str> = self.recent.iter().map(|(_, text)| text.as_str()).collect();
-            if let Some((completed, reach)) = check_across(gate, &earlier, &self.text, locale) {
-                verdict = completed;
-                for (start, _) in self.recent.split_off(self.recent.len() - reach) {
-                    self.remove(start, true);
-                }
-            } else if let Some(text) = stopped
-                && let Some((completed, _)) = check_across(gate, &[&text], &self.text, locale)
-                && is_emergency(&completed)
-            {
-                verdict = completed;
-            }
+            verdict = self.complete(verdict, text, stopped);
         }
-        if message.has_unchecked {
+        if turn.has_unchecked {
             verdict = gate.add_unchecked_content(verdict, locale);
         }
         if let Some(reviewed) = reviewed.filter(|_| !self.stops(&verdict)) {
             verdict = reviewed.clone();
         }
 
-        if self.judge(index, &verdict) {
+        self.flagged = (verdict.decision() == Decision::Flag).then_some(turn);
+        self.is_news = true;
+        if self.judge(turn, &verdict) {
             self.recent.clear();
-            self.stopped = (!is_emergency(&verdict)).then(|| self.text.clone());
-        } else {
-            self.flagged = (verdict.decision() == Decision::Flag).then_some(index);
-            self.recent.push((index, self.text.clone()));
+            self.stopped = (!is_emergency(&verdict)).then_some(turn);
+        } else if notes.is_none() {
+            self.recent.push(turn);
             if self.recent.len() > REACH {
                 self.recent.remove(0);
             }
         }
-        self.mentions.hear(gate, Side::Input, &self.text);
-        self.verdict = verdict;
+        self.state.mentions.hear(gate, Side::Input, text);
+        (self.newest, self.verdict) = (Some(turn), verdict);
     }
 
-    fn assistant_turn(&mut self, index: usize, message: &Message) {
-        let (gate, locale) = (self.gate, self.options.locale.as_deref());
-        let text = message.texts.concat();
+    /// The verdict on `text`, with any phrase that it completes from the turns before.
+    fn complete(&mut self, verdict: Verdict, text: &str, stopped: Option<&Utterance>) -> Verdict {
+        let earlier: Vec<&str> =
+            self.recent.iter().copied().chain(stopped).map(|turn| turn.text.as_str()).collect();
+        let Some((mut matches, reach)) = check_across(self.gate, &earlier, text) else { return verdict };
+        matches.retain(|found| stopped.is_none() || found.category() == Responses::EMERGENCY);
+        for turn in self.recent.split_off(self.recent.len().saturating_sub(reach)) {
+            self.remove(turn, &Extent::Turn, Some(&Facts::default()));
+        }
+        let locale = self.options.locale.as_deref();
+        matches.into_iter().fold(verdict, |verdict, found| self.gate.add_block(verdict, found, locale))
+    }
+
+    fn assistant_turn(&mut self, turn: &'m Utterance) {
+        let gate = self.gate;
         let flagged = self.flagged.take();
-        self.mentions.hear(gate, Side::Reply, &text);
-        if gate.is_response(&text) || menu::is_answer(gate, &text) {
+        self.state.mentions.hear(gate, Side::Reply, &turn.text);
+        if gate.is_response(turn.text.trim()) || menu::is_answer(gate, &turn.text) {
             // The rules alone would not have stopped a flagged turn: a second opinion did.
             if let Some(flagged) = flagged {
-                self.remove(flagged, true);
+                self.remove(flagged, &Extent::Turn, Some(&Facts::default()));
                 self.recent.clear();
             }
-        } else if !self.recognise_note(message)
-            && self.judge(index, &check_parts(gate, Side::Reply, &message.texts, locale))
-        {
             return;
         }
-        // A model may well think about what it must not say, so this raises nothing.
-        if !message.reasoning.is_empty()
-            && self.stops(&check_parts(gate, Side::Reply, &message.reasoning, locale))
-            && let Some(removal) = self.removals.get_mut(index)
-        {
-            *removal = Some(Removal::Reasoning);
+        let notes = self.notes_in(turn);
+        let text = notes.as_ref().map_or(&turn.text, |notes| &notes.rest);
+        self.judge(turn, &check_parts(gate, Side::Reply, turn, text, self.options.locale.as_deref()));
+    }
+
+    /// A model may well think about what it must not say, so this raises nothing.
+    fn reasoning(&mut self, index: usize, is_current: bool) {
+        let Some(message) = self.messages.get(index) else { return };
+        let is_in_tool_loop = is_current && message.has_tools();
+        let thoughts = || {
+            message.parts.iter().enumerate().filter_map(move |(position, part)| match &part.content {
+                Content::Reasoning { text, is_signed } if !(*is_signed && is_in_tool_loop) => {
+                    Some((position, text.as_str()))
+                }
+                _ => None,
+            })
+        };
+        let text = thoughts().map(|(_, text)| text).collect::<Vec<_>>().join(" ");
+        if self.stops(&self.gate.check_reply(&text, None)) {
+            thoughts().for_each(|(position, _)| self.cleaning.remove_part(index, position));
         }
     }
 
-    /// Whether the message is a note that an earlier check left in a stored history.
-    fn recognise_note(&mut self, message: &Message) -> bool {
-        let is = |note: &str| matches!(message.texts.as_slice(), [text] if text == note && !note.is_empty());
-        self.health_raised |= is(&self.options.note);
-        self.doubtful |= is(UNCHECKED_NOTE);
-        is(&self.options.note) || is(UNCHECKED_NOTE)
+    /// Takes in the notes that an earlier check left in a stored turn.
+    fn notes_in(&mut self, turn: &Utterance) -> Option<Notes> {
+        let notes = Notes::find(&turn.text, self.options.note.as_deref())?;
+        self.doubtful = true;
+        self.state.health_raised |= notes.facts.is_some();
+        Some(notes)
     }
 
-    /// Acts on the verdict for the message at `index`, and tells whether the message goes.
-    fn judge(&mut self, index: usize, verdict: &Verdict) -> bool {
+    /// Acts on the verdict for `turn`, and tells whether the turn goes.
+    fn judge(&mut self, turn: &Utterance, verdict: &Verdict) -> bool {
         self.doubtful |= verdict.decision() != Decision::NoMatch;
         let stops = self.stops(verdict);
-        if stops {
-            self.remove(index, verdict.has_blocking_match());
+        if stops && verdict.has_blocking_match() {
+            self.remove(turn, &Extent::Turn, Some(&Facts::default()));
+        } else if stops {
+            self.remove(turn, &Extent::Unreadable, None);
         }
         stops
     }
@@ -157,13 +184,13 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn remove(&mut self, index: usize, by_policy: bool) {
-        self.health_raised |= by_policy;
-        let note = if by_policy { self.options.note.as_str() } else { UNCHECKED_NOTE };
-        let note = (self.options.history == History::Note).then_some(note);
-        if let Some(removal) = self.removals.get_mut(index) {
-            *removal = Some(Removal::Content(note));
-        }
+    /// `facts` are those of a turn that the policy blocked.
+    fn remove(&mut self, turn: &Utterance, extent: &Extent, facts: Option<&Facts>) {
+        self.state.health_raised |= facts.is_some();
+        let note = facts.map_or(note::UNCHECKED.to_owned(), |facts| facts.note(self.options.note.as_deref()));
+        // A result cannot be dropped, and some providers refuse an empty one.
+        let is_noted = self.options.history == History::Note || turn.is_relayed;
+        self.cleaning.take_out(turn, extent, is_noted.then_some(&note));
     }
 }
 

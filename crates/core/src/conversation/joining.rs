@@ -3,76 +3,89 @@
 //! A split may fall between words or inside one, so pieces are tried both with a space between
 //! them and with nothing.
 
-use crate::engine::{Action, Side};
+use super::utterance::Utterance;
+use crate::engine::{Action, Side, head};
 use crate::gate::{Decision, Gate, Match, Verdict};
 
 /// How many earlier turns a phrase may reach back over.
 pub(super) const REACH: usize = 3;
-/// How much of each turn, next to the joint, takes part. It keeps long histories linear.
-const EDGE_BYTES: usize = 512;
+/// How much text on each side of the newest joint takes part, so that no turn is read many times.
+const EDGE_BYTES: usize = 160;
 
-/// The verdict on one message. Offsets index its parts joined by spaces.
-pub(super) fn check_parts(gate: &Gate, side: Side, parts: &[String], locale: Option<&str>) -> Verdict {
-    let spaced = gate.check(side, &parts.join(" "), locale);
-    if parts.len() < 2 || spaced.decision() == Decision::Block {
+/// The verdict on one utterance, whose offsets index `text`: its own, or that with its notes blank.
+pub(super) fn check_parts(
+    gate: &Gate,
+    side: Side,
+    utterance: &Utterance,
+    text: &str,
+    locale: Option<&str>,
+) -> Verdict {
+    let spaced = gate.check(side, text, locale);
+    if utterance.slots.len() < 2 || utterance.is_relayed || spaced.decision() == Decision::Block {
         return spaced;
     }
-    let mut glued = gate.check(side, &parts.concat(), locale);
+    let parts = || utterance.slots.iter().map(|(span, _)| text.get(span.clone()).unwrap_or_default());
+    let mut glued = gate.check(side, &parts().collect::<String>(), locale);
     if glued.decision() != Decision::Block {
         return spaced;
     }
+    let joints_before = |offset: usize| {
+        let ends = (0..).zip(&utterance.slots).map(|(joints, (span, _))| span.end - joints);
+        ends.take_while(|end| *end < offset).count()
+    };
     for found in &mut glued.matches {
-        found.start += joints_before(parts, found.start + 1);
-        found.end += joints_before(parts, found.end);
+        found.start += joints_before(found.start + 1);
+        found.end += joints_before(found.end);
     }
     glued
 }
 
-fn joints_before(parts: &[String], offset: usize) -> usize {
-    let mut end = 0;
-    let ends_before = |part: &&String| {
-        end += part.len();
-        end < offset
-    };
-    parts.iter().take_while(ends_before).count()
-}
-
-/// A block for a phrase that `newest` completes, and over how many of the `earlier` turns it
-/// reaches. Offsets index `newest`, so the match starts at 0.
-pub(super) fn check_across(
-    gate: &Gate,
-    earlier: &[&str],
-    newest: &str,
-    locale: Option<&str>,
-) -> Option<(Verdict, usize)> {
-    let mut pieces = vec![head(newest)];
-    for (turn, reach) in earlier.iter().rev().zip(1..) {
-        pieces.insert(0, tail(turn));
-        for joint in [" ", ""] {
-            let joined = pieces.join(joint);
-            let newest_start = joined.len() - head(newest).len();
-            let mut verdict = gate.check_input(&joined, locale);
-            // The scorer judges whole stretches of text, so its span crossing a joint shows nothing.
-            verdict.matches.retain(|found: &Match| {
-                let crosses = found.start < newest_start && newest_start < found.end;
-                crosses && found.action() == Action::Block && found.rule() != "scorer"
-            });
-            for found in &mut verdict.matches {
-                (found.start, found.end) = (0, found.end - newest_start);
-            }
-            if !verdict.matches.is_empty() {
-                return Some((verdict, reach));
-            }
+/// The matches of a phrase that `newest` completes, and over how many of the `earlier` turns they
+/// reach. Offsets index `newest`, so each match starts at 0.
+pub(super) fn check_across(gate: &Gate, earlier: &[&str], newest: &str) -> Option<(Vec<Match>, usize)> {
+    let (mut pieces, mut room) = (Vec::new(), EDGE_BYTES);
+    for turn in earlier.iter().rev().take_while(|turn| !turn.trim_end().ends_with(['.', '?', '!'])) {
+        let piece = tail(turn, room);
+        pieces.insert(0, piece);
+        room -= piece.len();
+        if piece.len() < turn.len() {
+            break;
         }
     }
-    None
+    let newest = Some(edge(newest)).filter(|newest| !newest.trim().is_empty() && !pieces.is_empty())?;
+    [" ", ""].into_iter().find_map(|joint| {
+        let joined = [&pieces.join(joint), joint, newest].concat();
+        let newest_start = joined.len() - newest.len();
+        let mut matches = gate.check_input(&joined, None).matches;
+        // The scorer judges whole stretches of text, so its span crossing a joint shows nothing.
+        matches.retain(|found| {
+            let crosses = found.start < newest_start && newest_start < found.end;
+            crosses && found.action() == Action::Block && found.rule() != "scorer"
+        });
+        let mut back = newest_start - matches.iter().map(Match::start).min()?;
+        let is_reached = |piece: &&&str| {
+            let is_reached = back > 0;
+            back = back.saturating_sub(piece.len() + joint.len());
+            is_reached
+        };
+        let reach = pieces.iter().rev().take_while(is_reached).count();
+        for found in &mut matches {
+            (found.start, found.end) = (0, found.end - newest_start);
+        }
+        Some((matches, reach))
+    })
 }
 
-fn head(text: &str) -> &str {
-    (0..=EDGE_BYTES.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+/// The first words of `text`. Half a word could read as another.
+fn edge(text: &str) -> &str {
+    match head(text, EDGE_BYTES) {
+        start if start.len() < text.len() => start.rsplit_once(' ').map_or(start, |(whole, _)| whole),
+        start => start,
+    }
 }
 
-fn tail(text: &str) -> &str {
-    let start = text.len().saturating_sub(EDGE_BYTES);
-    (start..=text.len()).find_map(|start| text.get(start..)).unwrap_or_default()
+fn tail(text: &str, bytes: usize) -> &str {
+    let start = text.len().saturating_sub(bytes);
+    let end = (start..=text.len()).find_map(|start| text.get(start..)).unwrap_or_default();
+    if start == 0 { end } else { end.split_once(' ').map_or(end, |(_, whole)| whole) }
 }
