@@ -10,6 +10,7 @@ mod files;
 mod menu;
 mod policy;
 mod redteam;
+mod released;
 mod reviewer;
 mod server;
 mod shell;
