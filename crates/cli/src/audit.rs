@@ -17,6 +17,9 @@ use crate::input::Lines;
 use crate::policy::PolicyArg;
 use crate::terminal::{self, Table, visible};
 
+/// For each file. The rest are only counted.
+const MAX_TORN_LINES_NAMED: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Audit events, as JSON Lines; "-" is standard input
@@ -80,6 +83,8 @@ struct Runtime {
 struct Summary {
     format: u32,
     events: u64,
+    /// Lines that are not whole, as a full disk or a crash leaves them. Each is a lost event.
+    torn_lines: u64,
     outcomes: Outcomes,
     /// Block decisions that shadow mode let through.
     blocks_not_enforced: u64,
@@ -94,22 +99,22 @@ pub fn run(args: &Args) -> Result<Status> {
     let gate = args.policy.gate()?;
     let mut summary = Summary { format: FORMAT, ..Summary::default() };
     for path in &args.files {
-        let mut lines = Lines::open(path, None)?;
-        while let Some(line) = lines.next_filled()? {
-            let (event, time) = parse(&line).map_err(|why| lines.error(lines.number, why))?;
-            summary.add(event, time);
-        }
+        summary.read(Lines::open(path, None)?)?;
     }
     let live_rules = gate.policy().rules().filter(|rule| rule.action != Action::Off);
     let silent = live_rules.filter(|rule| !summary.rules.contains_key(rule.id));
     summary.rules_never_fired = silent.map(|rule| rule.id.to_owned()).collect();
-    summary.warnings = [summary.silences(args), summary.policy_warnings(gate.policy())].concat();
+    summary.warnings.extend([summary.silences(args), summary.policy_warnings(gate.policy())].concat());
     terminal::report(&summary, args.json)?;
     Ok(Status::stopped_if(args.strict && !summary.warnings.is_empty()))
 }
 
-fn parse(line: &str) -> Result<(Event, SystemTime), String> {
-    let json: Value = serde_json::from_str(line).map_err(|_| "not a whole JSON object")?;
+/// The event that a writer appended to a torn line, not knowing that it was torn.
+fn after_tear(line: &str) -> Option<Value> {
+    serde_json::from_str(&line[line.rfind(r#"{"schema":"#)?..]).ok()
+}
+
+fn parse(json: Value) -> Result<(Event, SystemTime), String> {
     let schema = json["schema"].as_u64().ok_or("not an audit event: it has no `schema`")?;
     if schema != u64::from(SCHEMA) {
         return Err(format!("the event has schema {schema}, and this version reads {SCHEMA}"));
@@ -124,6 +129,35 @@ fn parse(line: &str) -> Result<(Event, SystemTime), String> {
 }
 
 impl Summary {
+    fn read(&mut self, mut lines: Lines) -> Result<()> {
+        let (events_before, mut torn) = (self.events, Vec::new());
+        while let Some(bytes) = lines.next_bytes()? {
+            // A line can be torn in the middle of a character.
+            let line = String::from_utf8_lossy(&bytes);
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if line.is_empty() {
+                continue;
+            }
+            let json = serde_json::from_str(line).ok().or_else(|| {
+                torn.push(lines.number);
+                after_tear(line)
+            });
+            if let Some(json) = json {
+                let (event, time) = parse(json).map_err(|why| lines.error(lines.number, why))?;
+                self.add(event, time);
+            }
+        }
+        if let [first, _, ..] = torn[..]
+            && self.events == events_before
+        {
+            return Err(lines.error(first, "not an audit trail: no line is a whole JSON object"));
+        }
+        self.torn_lines += torn.len() as u64;
+        let warn = |line| format!("{}, line {line}: the line is torn, and its event is lost", lines.name);
+        self.warnings.extend(torn.iter().take(MAX_TORN_LINES_NAMED).map(warn));
+        Ok(())
+    }
+
     fn add(&mut self, event: Event, time: SystemTime) {
         self.events += 1;
         self.outcomes.add(event.decision);
@@ -206,6 +240,9 @@ impl Display for Summary {
         }
         if self.blocks_not_enforced > 0 {
             writeln!(f, "\nBlocks not enforced (shadow mode): {}", self.blocks_not_enforced)?;
+        }
+        if self.torn_lines > 0 {
+            writeln!(f, "\nTorn lines: {}", self.torn_lines)?;
         }
         if !self.rules_never_fired.is_empty() {
             writeln!(f, "\nRules that never fired: {}", self.rules_never_fired.join(", "))?;

@@ -56,7 +56,7 @@ impl Lines {
     }
 
     /// The next line, without its LF, CRLF or CR.
-    pub fn next(&mut self) -> Result<Option<String>> {
+    pub fn next_bytes(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         self.number += 1;
         loop {
@@ -85,6 +85,12 @@ impl Lines {
                 break;
             }
         }
+        Ok(Some(line))
+    }
+
+    /// The next line as text.
+    pub fn next(&mut self) -> Result<Option<String>> {
+        let Some(line) = self.next_bytes()? else { return Ok(None) };
         let advice = "not UTF-8 text; save the file as UTF-8 (in a spreadsheet, \"CSV UTF-8\"), \
                       or name its encoding, as in --encoding windows-1252";
         let line = String::from_utf8(line).map_err(|_| self.error(self.number, advice))?;

@@ -21,7 +21,8 @@ pub struct Sheet {
 struct Record {
     bytes: Vec<u8>,
     ends: Vec<usize>,
-    quotes: usize,
+    /// The lines as they are in the file.
+    source: String,
 }
 
 impl Sheet {
@@ -69,17 +70,36 @@ impl Sheet {
                 _ => return Err(lines.error(start, UNCLOSED)),
             }
         }
-        // A stray quote swallows rows until a later row's opening quote seems to close it.
-        if lines.number > start && record.quotes % 2 == 1 {
+        // A stray quote swallows rows until some later quote seems to close it.
+        if lines.number > start && (!self.is_well_quoted(&record.source) || self.is_rows(&record.source)) {
             return Err(lines.error(start, UNCLOSED));
         }
         Ok(record.cells())
     }
 
+    /// Whether every quote that opens is closed, and at the end of a cell.
+    fn is_well_quoted(&self, source: &str) -> bool {
+        let unescaped = source.replace("\"\"", "");
+        let ends_cell =
+            |after: &str| after.trim_start_matches(' ').starts_with([char::from(self.separator), '\n']);
+        unescaped.matches('"').count().is_multiple_of(2)
+            && unescaped.split('"').skip(2).step_by(2).all(ends_cell)
+    }
+
+    /// Whether each line would be a labelled row by itself, as when `12"` closes the stray quote.
+    fn is_rows(&self, source: &str) -> bool {
+        let is_label =
+            |cell: &str| ["block", "pass"].contains(&cell.trim_matches([' ', '"']).to_lowercase().as_str());
+        let mut rows = source.lines().filter(|line| !line.trim().is_empty());
+        rows.all(|line| {
+            line.contains(char::from(self.separator)) && line.split(char::from(self.separator)).any(is_label)
+        })
+    }
+
     /// Parses one more line, and says whether it ended the record.
     fn feed(&mut self, record: &mut Record, line: String) -> bool {
-        record.quotes += line.matches('"').count();
         let line = line + "\n";
+        record.source += &line;
         let (mut output, mut ends) = (vec![0; line.len()], [0; 2]);
         let (mut result, mut ended) = (ReadRecordResult::InputEmpty, 0);
         for piece in line.split_inclusive(char::from(self.separator)) {

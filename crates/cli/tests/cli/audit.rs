@@ -61,6 +61,20 @@ fn warns_when_runtimes_differ_in_policy() {
 fn a_line_that_is_no_event_is_named() {
     let shell = trail(&[("python", 1, "tea")]);
     let good = shell.read("events.jsonl");
-    shell.pipe("audit -", format!("{good}{{\"schema\": 1")).refuses("line 2");
+    shell.pipe("audit -", format!("{good}{{\"level\": 1}}")).refuses("line 2");
+    shell.pipe("audit -", "text,expect\ntea,pass\n").refuses("not an audit trail");
     shell.pipe("audit -", good.replace("\"schema\":1", "\"schema\":2")).refuses("schema 2");
+}
+
+#[test]
+fn a_torn_line_is_reported_and_costs_only_itself() {
+    let shell = trail(&[("python", 1, "peanut")]);
+    let good = shell.read("events.jsonl");
+    let good = format!("{{\"schema\":1,{}", good[1..].replace("\"schema\":1,", ""));
+    let (half, good) = (&good.as_bytes()[..40], good.as_bytes());
+    // Torn and ended, torn within a character and written after, and torn at the end of the file.
+    shell.write("events.jsonl", [good, half, b"\n", good, half, b"\xc3", good, half].concat());
+    let summary = shell.run_tiny("audit events.jsonl --json").exits(0).json();
+    assert_eq!([&summary["events"], &summary["torn_lines"]], [3, 3]);
+    shell.run_tiny("audit events.jsonl --strict").exits(1).says("events.jsonl, line 4: the line is torn");
 }
