@@ -33,6 +33,11 @@ create table if not exists paritygate_audit (
 
 create index if not exists paritygate_audit_time on paritygate_audit (time);
 
--- Supabase serves every table of the public schema over HTTP. With row security on and no
--- policy, only the table's owner can read or write it.
+-- Supabase serves every table of the public schema over HTTP, to the roles `anon` and
+-- `authenticated`. With row security on, only the table's owner can read it, and any role but those
+-- two can write to it once it has `grant insert`.
 alter table paritygate_audit enable row level security;
+
+drop policy if exists paritygate_audit_insert on paritygate_audit;
+create policy paritygate_audit_insert on paritygate_audit
+    for insert with check (current_user not in ('anon', 'authenticated'));

@@ -1,4 +1,4 @@
-"""Sinks for `Gate(on_event=...)`. None of them makes a check wait for I/O."""
+"""Sinks for `Gate(on_event=...)`. docs/audit.md says when each one writes."""
 
 from ..ffi._types import Event
 from ._jsonl import JsonLinesSink

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import logging
 import os
+import sys
 import threading
 import weakref
 from abc import ABC, abstractmethod
@@ -19,10 +20,25 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("paritygate")
 _open_sinks: weakref.WeakSet[QueuedSink] = weakref.WeakSet()
+_was_forked = False
+
+
+class PartlyWritten(Exception):
+    """A write failed after the first `count` events of its batch."""
+
+    def __init__(self, cause: OSError, count: int) -> None:
+        super().__init__(cause)
+        self.count = count
 
 
 class QueuedSink(ABC):
-    """Calling the sink only enqueues. A batch that cannot be written is counted in `lost`."""
+    """Calling the sink only enqueues. A batch that cannot be written is counted in `lost`.
+
+    A child process ends without exit hooks, often by a signal. There, a sink whose writes are quick
+    makes them in the call, and any other starts each write at once.
+    """
+
+    _is_quick = False
 
     def __init__(self, max_queued: int, batch_size: int, interval: float) -> None:
         if max_queued < 1 or batch_size < 1:
@@ -45,6 +61,8 @@ class QueuedSink(ABC):
         self._flush_through = 0
         self._writer: threading.Thread | None = None
         self._failing = False
+        self._lost_at_flush = 0
+        self._in_child = _is_child_process()
 
     @abstractmethod
     def _write(self, batch: list[Event]) -> None: ...
@@ -58,21 +76,28 @@ class QueuedSink(ABC):
             if self._closed or len(self._queue) >= self._max_queued:
                 self.lost += 1
                 return
+            if self._in_child and self._is_quick:
+                self._count(1, self._try_write([event]))
+                return
             self._queue.append(event)
             if self._writer is None:
                 writer = threading.Thread(target=self._write_batches, name="audit", daemon=True)
                 writer.start()
                 self._writer = writer
+                if self._in_child:
+                    from multiprocessing.util import Finalize
+
+                    Finalize(None, self.close, exitpriority=0)
             if len(self._queue) in (1, self._batch_size):
                 self._changed.notify_all()
 
     def flush(self, timeout: float = 5.0) -> bool:
-        """Waits for the events queued so far. True if they were all written in time."""
+        """Waits for the queued events. True if every event since the last flush was written."""
         with self._changed:
-            lost_before = self.lost
             self._flush_through = target = self._settled + len(self._queue)
             self._changed.notify_all()
             in_time = self._changed.wait_for(lambda: self._settled >= target, timeout)
+            lost_before, self._lost_at_flush = self._lost_at_flush, self.lost
             return in_time and self.lost == lost_before
 
     def close(self, timeout: float = 5.0) -> None:
@@ -84,6 +109,8 @@ class QueuedSink(ABC):
             self._release()
         else:
             self._writer.join(timeout)
+        if unwritten := len(self._queue):
+            _log.warning("%s closed with %d events unwritten", type(self).__name__, unwritten)
 
     def __enter__(self) -> Self:
         return self
@@ -98,8 +125,7 @@ class QueuedSink(ABC):
                 for _ in batch:
                     self._queue.popleft()
                 self._settled += len(batch)
-                self.written += len(batch) if written else 0
-                self.lost += 0 if written else len(batch)
+                self._count(len(batch), written)
                 self._changed.notify_all()
         self._release()
 
@@ -112,18 +138,23 @@ class QueuedSink(ABC):
 
     def _is_batch_due(self) -> bool:
         is_full = len(self._queue) >= self._batch_size
-        return is_full or self._closed or self._settled < self._flush_through
+        return is_full or self._in_child or self._closed or self._settled < self._flush_through
 
-    def _try_write(self, batch: list[Event]) -> bool:
+    def _try_write(self, batch: list[Event]) -> int:
+        """Returns how many were written."""
         try:
             self._write(batch)
         except Exception as error:
             if not self._failing:
                 _log.warning("%s is losing events: %s", type(self).__name__, error)
             self._failing = True
-        else:
-            self._failing = False
-        return not self._failing
+            return error.count if isinstance(error, PartlyWritten) else 0
+        self._failing = False
+        return len(batch)
+
+    def _count(self, tried: int, written: int) -> None:
+        self.written += written
+        self.lost += tried - written
 
 
 @atexit.register
@@ -132,7 +163,14 @@ def _close_all() -> None:
         sink.close()
 
 
+def _is_child_process() -> bool:
+    multiprocessing = sys.modules.get("multiprocessing")
+    return _was_forked or bool(multiprocessing and multiprocessing.parent_process())
+
+
 def _restart_all() -> None:
+    global _was_forked
+    _was_forked = True
     for sink in list(_open_sinks):
         sink._start_afresh()
 
