@@ -17,6 +17,15 @@ const external = (filter, path) => ({
   setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
 });
 
+/** The lesser entry points reach the core through the main one, so that the wasm is loaded once. */
+const sharedCore = {
+  name: "shared core",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /ffi[\\/]core\.ts$/ }, () => ({
+      contents: 'export { _callCore as callCore } from "paritygate";',
+    })),
+};
+
 /** Each entry point is one file, because every further file adds to a cold start. */
 function bundle(name, entry, { backend, plugins = [], formats = ["esm", "cjs"] } = {}) {
   const builds = formats.map((format) =>
@@ -29,6 +38,7 @@ function bundle(name, entry, { backend, plugins = [], formats = ["esm", "cjs"] }
       platform: format === "cjs" ? "node" : "neutral",
       alias: backend && { "#backend": resolve(SOURCE, "ffi/backend", `${backend}.ts`) },
       external: ["paritygate"],
+      inject: format === "cjs" ? [`${SOURCE}/ffi/text-codecs.js`] : [],
       loader: { ".wasm": "base64" },
       // The error classes stay in a file of their own, so that `instanceof` holds across entry points.
       plugins:
@@ -75,9 +85,9 @@ await Promise.all([
   }),
   bundle("errors", "ffi/errors"),
   bundle("ai-sdk", "ai-sdk/index"),
-  bundle("audit", "audit/index"),
+  bundle("audit", "audit/index", { plugins: [sharedCore] }),
   bundle("fetch", "guard/fetch"),
   bundle("redis", "guard/redis"),
-  bundle("review", "review/openai"),
+  bundle("review", "review/openai", { plugins: [sharedCore] }),
 ]);
 declareTypes();

@@ -47,7 +47,8 @@ export function buildWasm(outDir) {
   // The compiler may differ from the host's, and two compilers in one folder rebuild each other's work.
   const wasmDir = join(targetDir, "wasm-toolchain");
   const options = ["--profile", wasmProfile, "--target", WASM_TARGET, "--target-dir", wasmDir];
-  run("cargo", ["build", "-p", "paritygate-wasm", ...options], wasmToolchain());
+  const simd = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: "-C target-feature=+simd128" };
+  run("cargo", ["build", "-p", "paritygate-wasm", ...options], { ...wasmToolchain(), ...simd });
   const module = join(wasmDir, WASM_TARGET, folderOf(wasmProfile), "paritygate_wasm.wasm");
   run("cargo", ["run", "-q", "-p", "paritygate-wasm-build", "--", module, outDir]);
 }

@@ -49,7 +49,7 @@ forEachBackend(({ Gate, Policy, SAFE_RESPONSE, verifyOrder, OrderError }) => {
     }
   });
 
-  it("gives each text its own offsets, through more shapes of verdict than are cached", () => {
+  it("gives each text its own offsets", () => {
     const ids = Array.from({ length: 30 }, (_, n) => `r${n}z`);
     const rule = (id) =>
       `[[rule]]\nid = "${id}"\nside = "input"\naction = "flag"\ncategory = "c"\nregex = '${id}'\nmust_match = ["${id}"]\n`;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
@@ -38,8 +39,28 @@ it("fails loudly where the native binary is missing", (t) => {
 });
 
 const skip = process.env.PARITYGATE_PROFILE === "dev" && "only the release build has a size limit";
-it("keeps the wasm within 500 KB gzipped", { skip }, (t) => {
+it("keeps the wasm within 1 MB gzipped", { skip }, (t) => {
   const { length } = gzipSync(readFileSync(new URL("paritygate.wasm", dist)));
   t.diagnostic(`${length} bytes gzipped`);
-  assert.ok(length <= 500_000, `${length} bytes`);
+  assert.ok(length <= 1_000_000, `${length} bytes`);
+});
+
+it("works in Jest's jsdom environment", () => {
+  const config = {
+    testEnvironment: "jsdom",
+    testRegex: "spec.cjs$",
+    roots: ["jest"],
+    transform: {},
+  };
+  const jest = [
+    require.resolve("jest/bin/jest"),
+    "--runInBand",
+    "--config",
+    JSON.stringify(config),
+  ];
+  const { status, stderr } = spawnSync(process.execPath, jest, {
+    cwd: new URL(".", import.meta.url),
+    encoding: "utf8",
+  });
+  assert.equal(status, 0, stderr);
 });

@@ -166,6 +166,44 @@ forEachBackend(({ Gate, Policy }) => {
     assert.equal((await gate.checkInputAsync(FLAGGED)).decision, "block");
   });
 
+  const refuse = (response, status, message) =>
+    response.writeHead(status, { "retry-after": "0" }).end(JSON.stringify({ error: { message } }));
+
+  it("uses a reasoning model behind a busy Azure endpoint", async (t) => {
+    let busyFor = 1;
+    const server = await startReviewer((text, response, body) => {
+      const name = ["max_tokens", "temperature"].find((parameter) => parameter in body);
+      if (name) return refuse(response, 400, `'${name}' is not supported with this model`);
+      return text === FLAGGED && busyFor-- > 0 && refuse(response, 429, "slow down");
+    });
+    t.after(server.stop);
+    const baseUrl = `${server.url}/d?api-version=2024-10-21`;
+    const reviewer = new OpenAIReviewer({ baseUrl, model: "m", apiKey: "key" });
+    await reviewer.ready();
+    server.requests.length = 0;
+    assert.equal((await gateWith(reviewer).checkInputAsync(FLAGGED)).decision, "block");
+    assert.deepEqual(
+      server.requests.map(({ url, headers }) => [url, headers["api-key"]]),
+      Array(2).fill(["/d/chat/completions?api-version=2024-10-21", "key"]),
+    );
+  });
+
+  it("names the cause of a refused canary", async (t) => {
+    const { reviewer } = await endpoint(t, (_, response) => refuse(response, 400, "no such model"));
+    await assert.rejects(reviewer.ready(), /HTTP 400: no such model/);
+  });
+
+  it("asks about a flagged tool call, and gives one event for it", async () => {
+    const [asked, events] = [[], []];
+    const gate = gateWith((text) => asked.push(text) && "block", {
+      onEvent: (event) => events.push(event.decided_by),
+    });
+    assert.equal((await gate.checkToolCallAsync("order", { item: "latte" })).blocked, false);
+    const { blocked, pointer } = await gate.checkToolCallAsync("order", { notes: [FLAGGED] });
+    assert.deepEqual([blocked, pointer], [true, "/notes/0"]);
+    assert.deepEqual([asked, events], [[`notes\n${FLAGGED}`], [null, "reviewer"]]);
+  });
+
   it("is not ready while nothing listens", async () => {
     const reviewer = new OpenAIReviewer({
       baseUrl: `http://127.0.0.1:${await freePort()}`,

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { it } from "node:test";
+import { Redis } from "ioredis";
 import { signRequest, verifyRequest } from "paritygate/fetch";
 import { RedisReplayStore } from "paritygate/redis";
-import { createClient } from "redis";
+import { createClient, createCluster } from "redis";
 import { Webhook } from "standardwebhooks";
 import { forEachBackend } from "./support/backends.js";
 import { startHttp, startRedis } from "./support/servers.js";
@@ -109,6 +110,17 @@ forEachBackend(({ Signer, Verifier, SignatureError }) => {
     });
     const request = new Request("http://127.0.0.1/", { method: "POST", body, duplex: "half" });
     await assert.rejects(verifyRequest(new Verifier([secret]), request), refused("body_too_large"));
+  });
+
+  it("takes an ioredis client, and refuses at once one that it cannot use", async (t) => {
+    const redis = await startRedis();
+    const client = new Redis(redis.url);
+    t.after(() => client.quit().then(redis.stop));
+    const verifier = new Verifier([secret], { replayStore: new RedisReplayStore(client) });
+    const headers = signer.sign(BODY);
+    await verifier.verifyAsync(BODY, headers);
+    await assert.rejects(verifier.verifyAsync(BODY, headers), refused("replayed"));
+    assert.throws(() => new RedisReplayStore(createCluster({ rootNodes: [] })), TypeError);
   });
 
   it("shares its memory through Redis, and refuses calls while Redis is down", async (t) => {

@@ -7,7 +7,7 @@ let memory;
 WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
   construct(Instance, args) {
     const instance = new Instance(...args);
-    if (instance.exports.inboxAddress) memory = instance.exports.memory;
+    if (instance.exports.maxScanBytes) memory = instance.exports.memory;
     return instance;
   },
 });

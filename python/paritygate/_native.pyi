@@ -154,8 +154,8 @@ class NativeGate:
         locale: str | None,
         on_settled: Callable[[Verdict, float, str | None], None] | None = None,
         hash_key: bytes | None = None,
+        dialogue: str | None = None,
     ) -> Scrubber: ...
-    def _self_test(self) -> tuple[bool, int, list[tuple[str, str, bool]], list[str]]: ...
 
 @final
 class Session:

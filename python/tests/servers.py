@@ -118,11 +118,11 @@ def http_server(respond):
 
 
 @contextmanager
-def asgi_server(app):
+def asgi_server(app, **options):
     import uvicorn
 
     port = free_port()
-    server = uvicorn.Server(uvicorn.Config(app, "127.0.0.1", port, log_level="critical"))
+    server = uvicorn.Server(uvicorn.Config(app, "127.0.0.1", port, log_level="critical", **options))
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     wait_until(lambda: server.started)

@@ -88,3 +88,11 @@ def test_a_websocket_needs_a_signature_too(url):
         connect(address)
     with connect(address, additional_headers=signed("GET", "/live", "", b"")) as websocket:
         assert websocket.recv() == "hello"
+
+
+def test_a_public_path_is_found_under_a_root_path():
+    app = Starlette(routes=[Route("/{path:path}", echo)])
+    guarded = SignatureMiddleware(app, Verifier([SECRET]), public_paths=["/health"])
+    with asgi_server(guarded, root_path="/api") as url:
+        paths = ("/health", "/orders", "/api/health")
+        assert [httpx.get(url + path).status_code for path in paths] == [200, 401, 401]

@@ -93,14 +93,16 @@ def chat_answer(answer, evidence=""):
 
 
 @contextmanager
-def endpoint(on_flagged, requests=None, knows_canaries=True):
+def endpoint(on_flagged, requests=None, knows_canaries=True, refuse=lambda *_: None):
     """Answers the canaries, and leaves the flagged text to `on_flagged`."""
 
     def respond(handler, body):
         text = json.loads(body["messages"][-1]["content"])["text"]
         if requests is not None:
             requests.append((handler.path, handler.headers["authorization"], text))
-        if text == FLAGGED:
+        if refused := refuse(handler, body):
+            status, answer = refused
+        elif text == FLAGGED:
             status, answer = on_flagged()
         elif knows_canaries and "allergy" in text:
             status, answer = chat_answer("block", "allergy")
@@ -162,3 +164,32 @@ async def test_an_endpoint_that_has_gone_is_not_ready():
     with endpoint(None) as url:
         reviewer = OpenAIReviewer(url, "m")
     assert not await reviewer.check_ready()
+
+
+def refusal(status, message):
+    return status, json.dumps({"error": {"message": message}}).encode()
+
+
+async def test_a_reasoning_model_behind_a_busy_azure_endpoint_is_used():
+    requests, answers = [], [refusal(429, "slow down"), chat_answer("block", "wobbly")]
+
+    def refuse(handler, body):
+        requests.append((handler.path, handler.headers["api-key"]))
+        names = [name for name in ("max_tokens", "temperature") if name in body]
+        return refusal(400, f"'{names[0]}' is not supported with this model") if names else None
+
+    with endpoint(lambda: answers.pop(0), refuse=refuse) as url:
+        reviewer = OpenAIReviewer(f"{url}?api-version=2024-10-21", "m", api_key="key")
+        assert await reviewer.check_ready()
+        requests.clear()
+        gate = Gate(FLAGGING, reviewer=reviewer, review_timeout=30)
+        assert (await gate.check_input_async(FLAGGED)).decision == "block"
+    assert requests == [("/v1/chat/completions?api-version=2024-10-21", "key")] * 2
+
+
+async def test_the_cause_of_a_refused_canary_is_named(caplog):
+    with endpoint(None, refuse=lambda *_: refusal(400, "no such model")) as url:
+        reviewer = OpenAIReviewer(url, "m")
+        assert not await reviewer.check_ready()
+    assert "HTTP 400: no such model" in reviewer.problem
+    assert reviewer.problem in caplog.text

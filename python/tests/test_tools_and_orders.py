@@ -47,7 +47,7 @@ def nested(depth):
     return value
 
 
-@pytest.mark.parametrize("args", ["{", {"a": float("nan")}, nested(100), nested(100_000)], ids=type)
+@pytest.mark.parametrize("args", ["{", '{"a": NaN}', nested(100), nested(100_000)], ids=type)
 def test_unreadable_arguments_fail_closed(gate, args):
     verdict = gate.check_tool_call("place_order", args)
     assert (verdict.decision, verdict.blocked) == ("not_evaluated", True)

@@ -55,6 +55,26 @@ function fields({ decidedBy, ...verdict }) {
 
 const checkOf = (side) => (side === "input" ? "checkInput" : "checkReply");
 
+/** The types that JavaScript has for the values that parity-corpus/boundary/README.md tags. */
+const HOST_TYPES = {
+  $number: Number,
+  $date: (text) => new Date(text),
+  $set: (items) => new Set(items),
+  $map: (pairs) => new Map(pairs),
+  $bytes: (text) => encoder.encode(text),
+  $form(pairs) {
+    const form = new FormData();
+    for (const [name, value] of pairs) form.append(name, value);
+    return form;
+  },
+};
+
+const toHost = (tagged) =>
+  JSON.parse(JSON.stringify(tagged), (_, value) => {
+    const [tag] = Object.keys(value ?? {});
+    return HOST_TYPES[tag] ? HOST_TYPES[tag](value[tag]) : value;
+  });
+
 const CALLS = {
   policy(_, openGate) {
     const gate = openGate();
@@ -96,6 +116,18 @@ const CALLS = {
 
   tool: ({ name, args, locale }, openGate) =>
     fields(openGate().checkToolCall(name, args, { locale })),
+
+  values({ args, context }, openGate) {
+    const events = [];
+    const gate = openGate({ onEvent: (event) => events.push(event), hashKey: "key" });
+    try {
+      const { pointer } = gate.checkToolCall("order", toHost(args), { context: toHost(context) });
+      return { pointer, events };
+    } catch (error) {
+      if (error instanceof TypeError) return { error: "invalid_type" };
+      throw error;
+    }
+  },
 
   order({ order, catalog, parse }, _, api) {
     const priced = api.verifyOrder(

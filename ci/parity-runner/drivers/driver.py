@@ -9,6 +9,7 @@ import dataclasses
 import json
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -89,6 +90,47 @@ def tool(call: Json, open_gate: OpenGate) -> Json:
     return fields(verdict) | {"pointer": verdict.pointer}
 
 
+def to_host(value: Any) -> Any:
+    """Gives a Python type to each value that parity-corpus/boundary/README.md tags."""
+    match value:
+        case {"$number": text}:
+            return float(text)
+        case {"$date": text}:
+            return datetime.fromisoformat(text)
+        case {"$set": items}:
+            return set(items)
+        case {"$map": pairs}:
+            return {key: to_host(member) for key, member in pairs}
+        case {"$form": pairs}:
+            return Form(pairs)
+        case {"$bytes": text}:
+            return text.encode()
+        case dict():
+            return {key: to_host(member) for key, member in value.items()}
+        case list():
+            return [to_host(item) for item in value]
+    return value
+
+
+class Form(dict[str, str]):
+    """Has the shape of Starlette's `FormData`, which the driver may not import."""
+
+    def __init__(self, pairs: list[tuple[str, str]]) -> None:
+        super().__init__(pairs)
+        self.multi_items = lambda: pairs
+
+
+def values(call: Json, open_gate: OpenGate) -> Json:
+    events: list[Json] = []
+    gate = open_gate(on_event=events.append, hash_key="key")
+    args, context = to_host(call["args"]), to_host(call["context"])
+    try:
+        verdict = gate.check_tool_call("order", args, context=context)
+    except TypeError:
+        return {"error": "invalid_type"}
+    return {"pointer": verdict.pointer, "events": events}
+
+
 def order(call: Json, _: OpenGate) -> Json:
     texts = (call["order"], call["catalog"])
     return dataclasses.asdict(verify_order(*(map(json.loads, texts) if call["parse"] else texts)))
@@ -144,7 +186,20 @@ def sse(call: Json, open_gate: OpenGate) -> Json:
 
 CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
     make.__name__: make
-    for make in (policy, check, stream, conversation, tool, order, sign, verify, audit, review, sse)
+    for make in (
+        policy,
+        check,
+        stream,
+        conversation,
+        tool,
+        values,
+        order,
+        sign,
+        verify,
+        audit,
+        review,
+        sse,
+    )
 }
 
 

@@ -89,7 +89,9 @@ def _label(row: Json) -> Json:
 
 
 def _variants(row: Json) -> Iterator[Variant]:
-    if "chunks" in row or "splits" in row:
+    if "call" in row:
+        yield "", row["call"], row.get("text")
+    elif "chunks" in row or "splits" in row:
         yield from _streams(row)
     elif "messages" in row or row.get("turns"):
         yield "", _conversation(row), None

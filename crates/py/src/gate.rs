@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use paritygate::{Gate, Reason, Side, Unit};
+use paritygate::{Dialogue, Gate, Reason, Side, Unit};
+use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -12,9 +13,6 @@ use crate::scrubber::{Audit, Scrubber};
 use crate::text::{self, JoinedPairs, run_core};
 use crate::verdict::Verdict;
 use crate::{panics, parse_name};
-
-/// Rule, example, and whether the example must match.
-type ExampleFailure = (String, String, bool);
 
 #[pyclass(frozen, subclass, module = "paritygate._native")]
 pub struct NativeGate {
@@ -149,26 +147,23 @@ impl NativeGate {
         Verdict::new(verdict, JoinedPairs::default())
     }
 
-    #[pyo3(signature = (release, locale, on_settled=None, hash_key=None))]
+    #[pyo3(signature = (release, locale, on_settled=None, hash_key=None, dialogue=None))]
     fn _scrubber(
         &self,
         release: &str,
         locale: Option<&str>,
         on_settled: Option<Py<PyAny>>,
         hash_key: Option<&[u8]>,
+        dialogue: Option<&str>,
     ) -> PyResult<Scrubber> {
         let release = parse_name(release)?;
         let audit = on_settled.map(|on_settled| Audit::new(on_settled, hash_key));
-        let scrubber = panics::catch(|| self.core.scrubber(release, locale))?;
+        let dialogue = dialogue.map(|state| Dialogue::resume(self.core.clone(), state)).transpose();
+        let dialogue = dialogue.map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let gate = dialogue.as_ref().map_or(&self.core, Dialogue::gate);
+        let locale = locale.or(dialogue.as_ref().and_then(Dialogue::locale));
+        let scrubber = panics::catch(|| gate.scrubber(release, locale))?;
         let failure = self.core.not_evaluated(Reason::InternalError, locale);
         Ok(Scrubber::new(scrubber, failure, audit))
-    }
-
-    fn _self_test(&self, py: Python<'_>) -> PyResult<(bool, usize, Vec<ExampleFailure>, Vec<String>)> {
-        let report = py.detach(|| panics::catch(|| self.core.self_test()))?;
-        let passed = report.passed();
-        let failures = report.failures.into_iter();
-        let failures = failures.map(|failure| (failure.rule, failure.example, failure.must_match));
-        Ok((passed, report.examples, failures.collect(), report.dead_rules))
     }
 }

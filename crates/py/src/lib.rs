@@ -2,6 +2,7 @@
 //!
 //! Text checks and the scrubber are bound by hand, because their cost per call matters.
 //! Everything else crosses as JSON, through [`paritygate::ffi`].
+#![forbid(unsafe_code)]
 
 mod gate;
 mod json_calls;

@@ -6,19 +6,12 @@ import {
 import {
   expectOptions,
   expectString,
-  jsonText,
   optionalString,
   textOrBytes,
   wrongType,
 } from "../ffi/arguments.js";
-import { call, enter } from "../ffi/core.js";
-import {
-  fromWire,
-  type Side,
-  type ToolVerdict,
-  type Verdict,
-  type WireVerdict,
-} from "../ffi/verdict.js";
+import { call } from "../ffi/core.js";
+import type { Side, ToolVerdict, Verdict } from "../ffi/verdict.js";
 import { Auditor } from "../gate/auditor.js";
 import { Engine } from "../gate/engine.js";
 import type { AuditEvent } from "../gate/events.js";
@@ -30,6 +23,7 @@ import type {
 } from "../gate/options.js";
 import type { GateParts } from "../gate/parts.js";
 import { SecondOpinion } from "../gate/second-opinion.js";
+import { ToolCallCheck } from "../guard/tools.js";
 import { coreOf, Policy } from "../policy/policy.js";
 import { Scrubber } from "../turn/scrubber.js";
 import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
@@ -42,6 +36,11 @@ export interface SelfTest {
   /** Rules that matched none of their own examples. */
   readonly deadRules: readonly string[];
   readonly failures: readonly { rule: string; example: string; mustMatch: boolean }[];
+}
+
+interface WireSelfTest extends Pick<SelfTest, "passed" | "examples"> {
+  dead_rules: string[];
+  failures: { rule: string; example: string; must_match: boolean }[];
 }
 
 const GATE_OPTIONS = [
@@ -167,29 +166,23 @@ export class Gate {
   }
 
   /** Checks every string in a tool call's arguments, given as a value or as JSON text. */
-  checkToolCall(name: string, args: unknown, options?: CheckOptions): ToolVerdict {
-    const started = performance.now();
-    const { engine } = this.#parts;
-    const request = {
-      name: expectString("name", name),
-      args: jsonText("args", args),
-      locale: localeOf(options),
-    };
-    let verdict: ToolVerdict;
-    let side: Side = "input";
-    try {
-      const wire: WireVerdict & { pointer: string | null; side: Side } = call(
-        engine,
-        "check_tool_call",
-        request,
-      );
-      verdict = { ...fromWire(wire), pointer: wire.pointer };
-      side = wire.side;
-    } catch (error) {
-      verdict = { ...engine.failed(error, request.locale), pointer: null };
-    }
-    this.#record("tool_call", side, verdict, request.args, started, options);
-    return Object.freeze(verdict);
+  checkToolCall(name: string, args: unknown, options: CheckOptions = {}): ToolVerdict {
+    return new ToolCallCheck(
+      this.#parts,
+      name,
+      args,
+      expectOptions(options, CHECK_OPTIONS),
+    ).conclude();
+  }
+
+  /** As `checkToolCall`, with a second opinion on the arguments if the gate has a reviewer. */
+  async checkToolCallAsync(
+    name: string,
+    args: unknown,
+    options: CheckOptions = {},
+  ): Promise<ToolVerdict> {
+    const check = new ToolCallCheck(this.#parts, name, args, expectOptions(options, CHECK_OPTIONS));
+    return (await check.review()).conclude();
   }
 
   /** Opens a scrubber for one streamed reply. */
@@ -219,10 +212,22 @@ export class Gate {
 
   /** Runs every rule's examples through this engine. */
   selfTest(): SelfTest {
-    return JSON.parse(enter(() => this.#parts.engine.get().selfTest()));
+    const { dead_rules, failures, ...counts } = call<WireSelfTest>(
+      this.#parts.engine,
+      "gate.self_test",
+      {},
+    );
+    return {
+      ...counts,
+      deadRules: dead_rules,
+      failures: failures.map(({ must_match, ...failure }) => ({
+        ...failure,
+        mustMatch: must_match,
+      })),
+    };
   }
 
-  /** Frees wasm memory now, without waiting for the garbage collector. */
+  /** Frees its memory now, without waiting for the garbage collector. */
   dispose(): void {
     this.#parts.engine.dispose();
   }

@@ -1,5 +1,5 @@
-import { _callCore as callCore } from "paritygate";
 import { wrongType } from "../ffi/arguments.js";
+import { callCore } from "../ffi/core.js";
 import type { AuditEvent } from "../gate/events.js";
 
 type Attributes = Record<string, string | number | boolean | string[]>;

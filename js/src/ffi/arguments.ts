@@ -58,21 +58,3 @@ export function textOrBytes(name: string, value: unknown): Uint8Array {
     ? new TextEncoder().encode(value)
     : expectBytes(name, value, "a string or bytes");
 }
-
-/** `JSON.stringify` would write NaN as `null`, and a Map or a Set as `{}`, hiding them from the core. */
-function keepEverything(_: string, value: unknown): unknown {
-  if (typeof value === "number" && !Number.isFinite(value)) return String(value);
-  if (value instanceof Map) return Object.fromEntries(value);
-  return value instanceof Set ? [...value] : value;
-}
-
-/** The core parses JSON itself, so text passes through untouched. */
-export function jsonText(name: string, value: unknown): string {
-  // Bytes would be written as numbers and a promise as `{}`, and either would pass unread.
-  if (ArrayBuffer.isView(value) || isArrayBuffer(value) || value instanceof Promise) {
-    throw wrongType(name, "a JSON value or JSON text", value);
-  }
-  const json = typeof value === "string" ? value : JSON.stringify(value, keepEverything);
-  if (json === undefined) throw wrongType(name, "a JSON value or JSON text", value);
-  return json;
-}

@@ -1,6 +1,7 @@
 import { backend } from "#backend";
 import { wrongType } from "../ffi/arguments.js";
 import { call } from "../ffi/core.js";
+import { writeJson } from "../ffi/values.js";
 import { type Side, toWire, type Verdict } from "../ffi/verdict.js";
 import type { Engine } from "./engine.js";
 import type { AuditEvent, Context, EventSink } from "./events.js";
@@ -13,6 +14,19 @@ export interface Decided {
   context: Context | undefined;
   text?: string;
   textHash?: string | null;
+}
+
+/** A value that JSON cannot hold becomes text, so that it does not cost the event. */
+function labels(context: Context): object {
+  const label = (value: unknown): unknown => {
+    try {
+      return JSON.parse(writeJson("context", value));
+    } catch {
+      return String(value);
+    }
+  };
+  const entries = context instanceof Map ? [...context] : Object.entries(context);
+  return Object.fromEntries(entries.map(([key, value]) => [key, label(value)]));
 }
 
 /** Turns decisions into events. A gate with no sink has no auditor. */
@@ -31,18 +45,19 @@ export class Auditor {
   }
 
   record({ check, side, verdict, elapsedMs, context, text, textHash }: Decided): void {
-    const request = {
-      check,
-      side,
-      verdict: toWire(verdict),
-      runtime: `js-${backend.name}`,
-      time_ms: Date.now(),
-      latency_us: Math.round(elapsedMs * 1000),
-      context,
-      text: this.hashKey && text,
-      text_hash: textHash,
-    };
     try {
+      const request = {
+        check,
+        side,
+        verdict: toWire(verdict),
+        runtime: `js-${backend.name}`,
+        time_ms: Date.now(),
+        latency_us: Math.round(elapsedMs * 1000),
+        context: context && labels(context),
+        // A text that is too large to hash must not cost its event.
+        text: this.hashKey && (text ?? "").length < backend.maxCallSize / 2 ? text : undefined,
+        text_hash: textHash,
+      };
       const result = this.#deliver(call(this.engine, "audit.event", request, this.hashKey));
       if (result) Promise.resolve(result).catch(() => this.lost++);
     } catch {

@@ -1,66 +1,54 @@
 import { backend } from "#backend";
-import type { Checker, CoreGate, CorePolicy } from "../ffi/backend/types.js";
-import { enter, InternalError, Renewable, translate } from "../ffi/core.js";
-import { parseVerdict, type Verdict } from "../ffi/verdict.js";
-import { Shapes } from "./shapes.js";
+import type { CoreSession } from "../ffi/backend/types.js";
+import { call, InternalError, prepare, Renewable, TooLargeError, translate } from "../ffi/core.js";
+import { fromWire, parseVerdict, type Verdict } from "../ffi/verdict.js";
 
-interface Loaded {
-  readonly gate: CoreGate;
-  readonly checkInput: Checker;
-  readonly checkReply: Checker;
-  readonly shapes: Shapes;
-  free(): void;
-}
+/** The core reads less than this of any text, and wasm memory never shrinks after a large copy. */
+const MAX_TEXT_UNITS = 2 * backend.maxScanBytes;
+const MAX_LOCALE_UNITS = 256;
 
-/** A gate's core object, with the two verdicts that nearly every check shares. */
+/** A gate's session, with the two verdicts that nearly every check shares. */
 export class Engine {
-  readonly #loaded: Renewable<Loaded>;
+  readonly #session: Renewable<CoreSession>;
   readonly #cleanInput: Verdict;
   readonly #cleanReply: Verdict;
-  /** The core reads less than this of any text, and wasm memory never shrinks after a large copy. */
-  readonly #maxUnits = 2 * backend.maxScanBytes;
 
-  constructor(policy: Renewable<CorePolicy>, mode: string, onFailure: string, onUnchecked: string) {
-    this.#loaded = new Renewable(() => {
-      const gate = policy.get().gate(mode, onFailure, onUnchecked);
-      return {
-        gate,
-        checkInput: backend.checker(gate, false),
-        checkReply: backend.checker(gate, true),
-        shapes: new Shapes(gate),
-        free: () => gate.free?.(),
-      };
-    });
-    this.#cleanInput = parseVerdict(enter(() => this.get().cleanVerdict(false)));
-    this.#cleanReply = parseVerdict(enter(() => this.get().cleanVerdict(true)));
+  constructor(
+    policy: Renewable<CoreSession>,
+    mode: string,
+    onFailure: string,
+    onUnchecked: string,
+  ) {
+    const options = { mode, on_failure: onFailure, on_unchecked: onUnchecked };
+    this.#session = new Renewable(() => prepare(policy.get().session(), "gate.configure", options));
+    this.#cleanInput = fromWire(call(this, "gate.clean_verdict", { side: "input" }));
+    this.#cleanReply = fromWire(call(this, "gate.clean_verdict", { side: "reply" }));
   }
 
   /** Call this inside `enter`. */
-  get(): CoreGate {
-    return this.#loaded.get().gate;
+  get(): CoreSession {
+    return this.#session.get();
   }
 
   check(isReply: boolean, text: string, locale: string | undefined): Verdict {
-    const scanned = text.length > this.#maxUnits ? text.slice(0, this.#maxUnits) : text;
+    const scanned = text.length > MAX_TEXT_UNITS ? text.slice(0, MAX_TEXT_UNITS) : text;
     try {
-      const loaded = this.#loaded.get();
-      const shape = isReply
-        ? loaded.checkReply(scanned, locale)
-        : loaded.checkInput(scanned, locale);
-      if (shape === 0) return isReply ? this.#cleanReply : this.#cleanInput;
-      return loaded.shapes.fill(shape);
+      const json = this.get().check(isReply, scanned, locale?.slice(0, MAX_LOCALE_UNITS));
+      if (json) return parseVerdict(json);
+      return isReply ? this.#cleanReply : this.#cleanInput;
     } catch (thrown) {
       return this.failed(translate(thrown), locale);
     }
   }
 
-  /** The verdict that stands in after an internal failure. Any other error is the caller's to see. */
+  /** The verdict that stands in when the core could not check. Any other error is the caller's to see. */
   failed(error: unknown, locale: string | undefined): Verdict {
-    if (!(error instanceof InternalError)) throw error;
-    return parseVerdict(enter(() => this.get().failedVerdict(locale)));
+    if (!(error instanceof InternalError || error instanceof TooLargeError)) throw error;
+    const reason = error instanceof InternalError ? "internal_error" : "too_long";
+    return fromWire(call(this, "gate.not_evaluated", { reason, locale }));
   }
 
   dispose(): void {
-    this.#loaded.dispose();
+    this.#session.dispose();
   }
 }

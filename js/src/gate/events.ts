@@ -1,7 +1,7 @@
 import type { Decision, Side } from "../ffi/verdict.js";
 
 /** What the caller knows about a check, such as `agent` and `request_id`. Never put customer text here. */
-export type Context = Readonly<Record<string, string | number | boolean | null | undefined>>;
+export type Context = Readonly<Record<string, unknown>>;
 
 /** One decision. It never holds the text. Field names are those of the stored format. */
 export interface AuditEvent {

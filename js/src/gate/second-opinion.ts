@@ -15,7 +15,7 @@ const FAILURES = new Map([
 export class SecondOpinion {
   readonly #review: ReviewFunction;
   readonly #timeoutMs: number;
-  readonly #samplePpm: number;
+  readonly samplePpm: number;
 
   constructor(
     private readonly engine: Engine,
@@ -29,7 +29,7 @@ export class SecondOpinion {
     else throw wrongType("reviewer", "a function or an object with a review method", reviewer);
     if (!(sample >= 0 && sample <= 1)) throw new RangeError("reviewSample must be from 0 to 1");
     this.#timeoutMs = expectPositive("reviewTimeout", timeoutMs);
-    this.#samplePpm = Math.round(sample * MILLION);
+    this.samplePpm = Math.round(sample * MILLION);
   }
 
   /** A ticket in the lottery that picks the sample. */
@@ -38,7 +38,7 @@ export class SecondOpinion {
   }
 
   wants(verdict: Verdict, draw: number): boolean {
-    const request = { verdict: toWire(verdict), sample_ppm: this.#samplePpm, draw };
+    const request = { verdict: toWire(verdict), sample_ppm: this.samplePpm, draw };
     return call(this.engine, "review.wanted", request);
   }
 
@@ -53,14 +53,22 @@ export class SecondOpinion {
     const wire = toWire(verdict);
     try {
       if (!this.wants(verdict, draw)) return verdict;
-      const request = { verdict: wire, text, locale, ...(await this.#ask(text, side)) };
+      const request = { verdict: wire, text, locale, ...(await this.ask(text, side)) };
       return fromWire(call(this.engine, "review.combine", request));
     } catch (error) {
       return verdict.blocked ? verdict : this.engine.failed(error, locale);
     }
   }
 
-  async #ask(text: string, side: Side): Promise<{ opinion: unknown } | { failure: string }> {
+  /** As `apply`, on a tool call's arguments in JSON. */
+  async applyToArguments(verdict: Verdict, side: Side, args: string, locale: string | undefined) {
+    const request = { verdict: toWire(verdict), args };
+    const words = call<string | null>(this.engine, "review.tool_words", request);
+    return words ? this.apply(verdict, side, words, locale) : verdict;
+  }
+
+  /** The reviewer's answer as it gave it, or why there is none. */
+  async ask(text: string, side: Side): Promise<{ opinion: unknown } | { failure: string }> {
     try {
       const started = performance.now();
       const opinion = await withDeadline(this.#timeoutMs, (signal) =>

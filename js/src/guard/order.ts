@@ -1,5 +1,5 @@
-import { jsonText } from "../ffi/arguments.js";
 import { callCore } from "../ffi/core.js";
+import { jsonText } from "../ffi/values.js";
 
 /** Prices in whole cents, by id. */
 export interface Catalog {

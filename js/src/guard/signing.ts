@@ -8,7 +8,7 @@ import {
   wrongType,
 } from "../ffi/arguments.js";
 import type { CoreSession } from "../ffi/backend/types.js";
-import { anyGate, call, callCore, Renewable } from "../ffi/core.js";
+import { builtIn, call, callCore, prepare, Renewable } from "../ffi/core.js";
 import { SignatureError } from "../ffi/errors.js";
 
 /** A name that both ends agree on, or a route with its path and query exactly as sent. */
@@ -122,9 +122,7 @@ export class Verifier {
     this.#store = replayStore;
     this.#session = new Renewable(() => {
       this.#forgottenUpTo = this.#newestSeen;
-      const session = anyGate.get().session();
-      call({ get: () => session }, "verifier.open", settings);
-      return session;
+      return prepare(builtIn.get().session(), "verifier.open", settings);
     });
   }
 
@@ -163,7 +161,7 @@ export class Verifier {
     return { id, timestamp };
   }
 
-  /** Frees wasm memory now. Calls that might repeat a forgotten one are refused afterwards. */
+  /** Frees its memory now. Calls that might repeat a forgotten one are refused afterwards. */
   dispose(): void {
     this.#session.dispose();
   }

@@ -20,3 +20,15 @@ export async function withDeadline<T>(
     clearTimeout(timer);
   }
 }
+
+/** Resolves after `ms`, or rejects as soon as `signal` aborts. */
+export function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const timer = setTimeout(resolve, ms);
+    signal?.addEventListener("abort", () => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    });
+  });
+}

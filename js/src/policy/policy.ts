@@ -1,7 +1,7 @@
 import { backend } from "#backend";
 import { type Binary, expectBytes, expectString } from "../ffi/arguments.js";
-import type { CorePolicy } from "../ffi/backend/types.js";
-import { builtInPolicy, enter, Renewable } from "../ffi/core.js";
+import type { CoreSession } from "../ffi/backend/types.js";
+import { builtIn, call, enter, prepare, Renewable } from "../ffi/core.js";
 import type { Diagnostic } from "../ffi/errors.js";
 import type { Side } from "../ffi/verdict.js";
 
@@ -16,11 +16,11 @@ export interface Rule {
 type Description = Pick<Policy, "id" | "name" | "version" | "warnings" | "rules">;
 
 /** @internal */
-export let coreOf: (policy: Policy) => Renewable<CorePolicy>;
+export let coreOf: (policy: Policy) => Renewable<CoreSession>;
 
 /** A compiled policy. It is immutable, and any number of gates may share it. */
 export class Policy {
-  readonly #core: Renewable<CorePolicy>;
+  readonly #core: Renewable<CoreSession>;
   #description: Description | undefined;
 
   static {
@@ -39,19 +39,19 @@ export class Policy {
 
   /** The built-in policy. */
   static foodSafety(): Policy {
-    return new Policy(builtInPolicy);
+    return new Policy(builtIn);
   }
 
   /** Compiles TOML source, or throws a `PolicyError` that lists its faults. */
   static fromToml(source: string): Policy {
     expectString("source", source);
-    return new Policy(new Renewable(() => backend.Policy.fromToml(source)));
+    return new Policy(new Renewable(() => prepare(backend.open(), "policy.from_toml", { source })));
   }
 
   /** Loads what `toBytes` or `paritygate policy compile` wrote, or throws a `PolicyError`. */
   static fromBytes(bytes: Binary): Policy {
     const copy = expectBytes("bytes", bytes).slice();
-    return new Policy(new Renewable(() => backend.Policy.fromBytes(copy)));
+    return new Policy(new Renewable(() => prepare(backend.open(), "policy.from_bytes", {}, copy)));
   }
 
   /** The string that verdicts carry as `policy`. */
@@ -77,16 +77,16 @@ export class Policy {
 
   /** The compiled form, which is the same in every runtime. */
   toBytes(): Uint8Array {
-    return enter(() => this.#core.get().toBytes());
+    return enter(() => this.#core.get().policyBytes());
   }
 
-  /** Frees wasm memory now. Gates that use the policy are unaffected. */
+  /** Frees its memory now. Gates that use the policy are unaffected. */
   dispose(): void {
     this.#core.dispose();
   }
 
   #describe(): Description {
-    this.#description ??= JSON.parse(enter(() => this.#core.get().describe())) as Description;
+    this.#description ??= call<Description>(this.#core, "policy.describe", {});
     return this.#description;
   }
 }

@@ -1,12 +1,13 @@
-// A reviewer on any OpenAI-compatible endpoint. The core writes the prompt and reads the answer.
+// A reviewer on any OpenAI-compatible endpoint. The core writes the request, reads the answer, and
+// says when to ask again.
 
-import { _callCore as callCore } from "paritygate";
 import { expectOptions, expectString } from "../ffi/arguments.js";
+import { callCore } from "../ffi/core.js";
 import { ReviewerNotReadyError } from "../ffi/errors.js";
 import type { Side } from "../ffi/verdict.js";
 import type { Opinion } from "../gate/opinion.js";
 import { readAtMost } from "../io/body.js";
-import { withDeadline } from "../io/deadline.js";
+import { pause, withDeadline } from "../io/deadline.js";
 
 export { ReviewerNotReadyError };
 
@@ -18,7 +19,7 @@ export interface Canary {
 }
 
 export interface OpenAIReviewerOptions {
-  /** The part of the address before `/chat/completions`. There is no default. */
+  /** The part of the address before `/chat/completions`, with any query. There is no default. */
   baseUrl: string;
   model: string;
   apiKey?: string | undefined;
@@ -27,13 +28,17 @@ export interface OpenAIReviewerOptions {
   canaries?: readonly Canary[] | undefined;
 }
 
+type AfterRefusal = { dialect: string[]; wait_ms: number } | { cause: string };
+
 /** How long the canaries may take, and how long reviews go by a failure before trying them again. */
 const TRIAL_MS = 30_000;
 const MAX_ANSWER_BYTES = 1024 * 1024;
 
 export class OpenAIReviewer {
   readonly #options: OpenAIReviewerOptions;
-  readonly #url: URL;
+  readonly #endpoint: { url: string; headers: Record<string, string> };
+  /** The parameters that the endpoint refused while it answered the canaries. */
+  #dialect: string[] = [];
   #isReady = false;
   #trial: { startedAt: number; result: Promise<void> } | undefined;
 
@@ -42,10 +47,10 @@ export class OpenAIReviewer {
       ...expectOptions(options, ["baseUrl", "model", "apiKey", "instructions", "canaries"]),
     };
     expectString("model", options.model);
-    this.#url = new URL(expectString("baseUrl", options.baseUrl));
-    if (!/^https?:$/.test(this.#url.protocol))
+    const { baseUrl, apiKey } = options;
+    if (!/^https?:$/.test(new URL(expectString("baseUrl", baseUrl)).protocol))
       throw new TypeError("baseUrl must start with http:// or https://");
-    this.#url.pathname = this.#url.pathname.replace(/\/?$/, "/chat/completions");
+    this.#endpoint = callCore("review.endpoint", { base_url: baseUrl, api_key: apiKey });
   }
 
   /**
@@ -75,9 +80,9 @@ export class OpenAIReviewer {
   async #runCanaries(): Promise<void> {
     const canaries = this.#options.canaries ?? callCore<Canary[]>("review.canaries", {});
     const opinions = await withDeadline(TRIAL_MS, (signal) =>
-      Promise.all(canaries.map(({ text, side }) => this.#ask(text, side, signal))),
+      Promise.all(canaries.map(({ text, side }) => this.#ask(text, side, signal, true))),
     ).catch((cause) => {
-      throw new ReviewerNotReadyError("the reviewer did not answer its canaries", { cause });
+      throw new ReviewerNotReadyError(`the canaries got no answer: ${cause.message}`, { cause });
     });
     const { ready, failed } = callCore<{ ready: boolean; failed: number[] }>("review.ready", {
       opinions,
@@ -89,24 +94,40 @@ export class OpenAIReviewer {
       );
   }
 
-  async #ask(text: string, side: Side, signal: AbortSignal | undefined): Promise<Opinion | null> {
-    const { model, instructions, apiKey } = this.#options;
-    const response = await fetch(this.#url, {
-      method: "POST",
-      headers: {
-        "content-type": "application/json",
-        ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-      },
-      body: JSON.stringify(callCore("review.request", { model, side, text, instructions })),
-      // Customer text goes only to the address that the operator gave.
-      redirect: "manual",
-      signal,
-    });
-    if (response.status !== 200) {
-      await response.body?.cancel();
-      throw new Error(`the reviewer answered with HTTP ${response.status}`);
+  async #ask(
+    text: string,
+    side: Side,
+    signal: AbortSignal | undefined,
+    isCanary = false,
+  ): Promise<Opinion | null> {
+    const { model, instructions } = this.#options;
+    let dialect = this.#dialect;
+    for (let requests = 1; ; requests++) {
+      const { status, headers, body } = await fetch(this.#endpoint.url, {
+        method: "POST",
+        headers: this.#endpoint.headers,
+        body: callCore<string>("review.request", { model, side, text, instructions, dialect }),
+        // Customer text goes only to the address that the operator gave.
+        redirect: "manual",
+        signal,
+      });
+      const bytes = await readAtMost(body, MAX_ANSWER_BYTES);
+      if (status === 200) {
+        // An error that echoes a customer's text must not change later requests.
+        if (isCanary) this.#dialect = dialect;
+        return bytes ? callCore("review.parse", { text }, bytes) : null;
+      }
+      const refusal = {
+        dialect,
+        requests,
+        status,
+        retry_after: headers.get("retry-after"),
+        is_canary: isCanary,
+      };
+      const next = callCore<AfterRefusal>("review.refused", refusal, bytes);
+      if ("cause" in next) throw new Error(`the reviewer answered with ${next.cause}`);
+      dialect = next.dialect;
+      await pause(next.wait_ms, signal);
     }
-    const body = await readAtMost(response.body, MAX_ANSWER_BYTES);
-    return body ? callCore("review.parse", { text }, body) : null;
   }
 }

@@ -1,19 +1,29 @@
-import { backend } from "#backend";
 import { expectString, optionalString } from "../ffi/arguments.js";
-import type { CoreScrubber } from "../ffi/backend/types.js";
-import { enter, irreplaceable, NO_BYTES, type Renewable } from "../ffi/core.js";
-import { parseVerdict, type Verdict } from "../ffi/verdict.js";
+import type { CoreSession } from "../ffi/backend/types.js";
+import { call, irreplaceable, prepare, pushChunk, type Renewable } from "../ffi/core.js";
+import { fromWire, type Verdict, type WireVerdict } from "../ffi/verdict.js";
 import type { Context } from "../gate/events.js";
 import type { StreamOptions } from "../gate/options.js";
 import type { GateParts } from "../gate/parts.js";
 import { ReviewQueue } from "./review-queue.js";
+
+interface Progress {
+  held: string;
+  verdict: WireVerdict;
+}
+
+interface Ended {
+  output: string;
+  verdict: WireVerdict;
+  text_hash: string | null;
+}
 
 /** Checks one reply as it streams. Make one with `gate.scrubber()`. */
 export class Scrubber {
   readonly #gate: GateParts;
   readonly #locale: string | undefined;
   readonly #context: Context | undefined;
-  readonly #core: Renewable<CoreScrubber>;
+  readonly #core: Renewable<CoreSession>;
   readonly #queue: ReviewQueue | undefined;
   /** The final verdict. Once there is one, the core object has been freed. */
   #settled: Verdict | undefined;
@@ -28,11 +38,17 @@ export class Scrubber {
     expectString("release", release);
     this.#locale = optionalString("locale", locale);
     this.#context = context;
-    const hashKey = gate.auditor?.hashKey ?? NO_BYTES;
     const { engine, secondOpinion } = gate;
     this.#queue = secondOpinion && new ReviewQueue(engine, secondOpinion, this.#locale);
     const mode = secondOpinion && release === "eager" ? "sentence" : release;
-    this.#core = irreplaceable(() => engine.get().scrubber(mode, this.#locale, hashKey));
+    this.#core = irreplaceable(() =>
+      prepare(
+        engine.get().session(),
+        "scrubber.open",
+        { release: mode, locale },
+        gate.auditor?.hashKey,
+      ),
+    );
   }
 
   /** True once the reply has been cut: stop the model. */
@@ -44,7 +60,7 @@ export class Scrubber {
   get verdict(): Verdict {
     if (this.#settled) return this.#settled;
     try {
-      return parseVerdict(enter(() => this.#core.get().verdict()));
+      return fromWire(call<Progress>(this.#core, "scrubber.inspect", {}).verdict);
     } catch (error) {
       return this.#gate.engine.failed(error, this.#locale);
     }
@@ -53,7 +69,7 @@ export class Scrubber {
   /** The unchecked text that is being held back. It is for inspection: never send it. */
   get held(): string {
     if (this.#settled) return "";
-    return (this.#queue?.waiting ?? "") + enter(() => this.#core.get().held());
+    return (this.#queue?.waiting ?? "") + call<Progress>(this.#core, "scrubber.inspect", {}).held;
   }
 
   /** Takes the next chunk, and returns the text that may be sent now, often `""`. */
@@ -70,7 +86,7 @@ export class Scrubber {
   /** Ends the reply, and returns the rest of it. */
   finish(): string {
     if (!this.#end()) return this.#queue?.release() ?? "";
-    const rest = this.#sift(this.#advance((core) => core.finish(), true));
+    const rest = this.#sift(this.#advance(() => this.#settle("scrubber.finish")));
     this.#record();
     return rest + (this.#queue?.release() ?? "");
   }
@@ -81,7 +97,7 @@ export class Scrubber {
     const queue = this.#queue;
     if (!secondOpinion || !queue || this.#settled) return this.finish();
     this.#end();
-    const rest = this.#sift(this.#advance((core) => core.finish(), true));
+    const rest = this.#sift(this.#advance(() => this.#settle("scrubber.finish")));
     const verdict = this.verdict;
     const started = performance.now();
     const final = await secondOpinion.apply(verdict, "reply", queue.text, this.#locale, queue.draw);
@@ -96,16 +112,15 @@ export class Scrubber {
     this.#isFinished = true;
     if (this.#settled) return;
     this.#isAborted = true;
-    this.#advance((core) => {
-      core.abort();
-      return "";
-    }, true);
+    this.#advance(() => this.#settle("scrubber.abort"));
     this.#record();
   }
 
   #push(chunk: string): string {
     if (!this.#settled) {
-      const output = this.#advance((core) => backend.push(core, chunk), false);
+      const output = this.#advance(
+        () => pushChunk(this.#core, chunk) ?? this.#settle("scrubber.finish"),
+      );
       if (!this.#settled) return output;
       this.#record();
       if (this.blocked) return output;
@@ -134,20 +149,19 @@ export class Scrubber {
     return !this.#settled;
   }
 
-  /** Runs one step in the core, and settles after the last step, a cut or a failure. */
-  #advance(step: (core: CoreScrubber) => string, isLast: boolean): string {
+  #settle(op: string): string {
+    const ended = call<Ended>(this.#core, op, {});
+    this.#settled = fromWire(ended.verdict);
+    this.#textHash = ended.text_hash;
+    return ended.output;
+  }
+
+  /** Runs one step in the core, and settles after a failure. */
+  #advance(step: () => string): string {
     const started = this.#gate.auditor ? performance.now() : 0;
     let output: string;
     try {
-      output = enter(() => {
-        const core = this.#core.get();
-        const released = step(core);
-        if (isLast || core.blocked()) {
-          this.#settled = parseVerdict(core.verdict());
-          this.#textHash = core.textHash();
-        }
-        return released;
-      });
+      output = step();
     } catch (error) {
       this.#settled = this.#gate.engine.failed(error, this.#locale);
       output = this.#settled.response ?? "";

@@ -103,7 +103,7 @@ export async function startReviewer(fault = () => false) {
     const body = await json(request);
     const { text } = JSON.parse(body.messages.at(-1).content);
     requests.push({ url: request.url, headers: request.headers, body });
-    if (fault(text, response)) return;
+    if (fault(text, response, body)) return;
     const evidence = text.match(/allergy|clinic/)?.[0] ?? "";
     response.end(completion(JSON.stringify({ answer: evidence ? "block" : "pass", evidence })));
   });

@@ -5,6 +5,7 @@ import { metrics, trace } from "@opentelemetry/api";
 import type { LanguageModelMiddleware as Middleware7 } from "ai";
 import type { LanguageModelMiddleware as Middleware5 } from "ai-5";
 import type { LanguageModelMiddleware as Middleware6 } from "ai-6";
+import type { Redis } from "ioredis";
 import type OpenAI from "openai";
 import { Gate, Verifier } from "paritygate";
 import { gateMiddleware } from "paritygate/ai-sdk";
@@ -30,6 +31,8 @@ new Verifier([], { replayStore: new RedisReplayStore(createClient()) }).verify(
   Buffer.from(""),
   new Headers(),
 );
+declare const ioredis: Redis;
+new RedisReplayStore(ioredis);
 new Response(new Response().body?.pipeThrough(gate.filterSse()));
 
 declare const messages: OpenAI.ChatCompletionMessageParam[];

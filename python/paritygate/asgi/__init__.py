@@ -26,9 +26,9 @@ class _BodyTooLarge(Exception):
 class SignatureMiddleware:
     """Verifies each request's signature, bound to its method, raw path and query.
 
-    Every path is protected except those in `public_paths`, which must match exactly. A refusal
-    is a 401, 413 or 503 with the body `{"error": code}`, and the app does not run. A WebSocket
-    handshake is verified as a GET with an empty body.
+    Every path is protected except those in `public_paths`, which must match exactly, with or
+    without the `root_path`. A refusal is a 401, 413 or 503 with the body `{"error": code}`, and the
+    app does not run. A WebSocket handshake is verified as a GET with an empty body.
     """
 
     def __init__(
@@ -47,12 +47,17 @@ class SignatureMiddleware:
         self._max_body_bytes = max_body_bytes
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _raw_path(scope) in self._public_paths:
+        if scope["type"] == "lifespan" or self._is_public(scope):
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await self._guard_websocket(scope, receive, send)
         else:
             await self._guard_request(scope, receive, send)
+
+    def _is_public(self, scope: Message) -> bool:
+        path = _raw_path(scope)
+        below_root = path.removeprefix(quote(scope.get("root_path", "").rstrip("/")))
+        return path in self._public_paths or (below_root or "/") in self._public_paths
 
     async def _guard_request(self, scope: Message, receive: Receive, send: Send) -> None:
         try:

@@ -27,13 +27,22 @@ class BaseGate(NativeGate):
         context: Context | None = None,
     ) -> Scrubber:
         """Starts one streamed reply, for callers that push its chunks themselves."""
+        return self._open_scrubber(release, locale, context)
+
+    def _open_scrubber(
+        self,
+        release: Release,
+        locale: str | None,
+        context: Context | None,
+        dialogue: str | None = None,
+    ) -> Scrubber:
         if self._recorder is None:
-            return self._scrubber(release, locale)
+            return self._scrubber(release, locale, dialogue=dialogue)
 
         def on_settled(verdict: Verdict, seconds: float, text_hash: str | None) -> None:
             self._record(verdict, "stream", "reply", seconds, context, text_hash=text_hash)
 
-        return self._scrubber(release, locale, on_settled, self._recorder.hash_key)
+        return self._scrubber(release, locale, on_settled, self._recorder.hash_key, dialogue)
 
     async def _check_async(
         self, side: Side, text: str, locale: str | None, context: Context | None

@@ -1,6 +1,7 @@
 """Hands a gate's decisions to its audit sink."""
 
 import inspect
+import json
 import logging
 import threading
 import time
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from .._native import NativeGate, Verdict
 from ..ffi import _core
 from ..ffi._types import Check, Context, Event, Side
+from ..ffi._values import write_json
 
 _log = logging.getLogger("paritygate")
 
@@ -64,5 +66,8 @@ class Recorder:
 
 
 def _label(value: object) -> object:
-    """Leaves to the core the values that every runtime has. A UUID or the like becomes text."""
-    return value if value is None or isinstance(value, str | int) else str(value)
+    """A value that JSON cannot hold becomes text, so that it does not cost the event."""
+    try:
+        return json.loads(write_json("context", value))
+    except (TypeError, ValueError):
+        return str(value)

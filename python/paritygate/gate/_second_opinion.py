@@ -8,6 +8,7 @@ import logging
 import math
 import secrets
 import time
+from typing import Any
 
 from .._native import NativeGate, Verdict
 from ..ffi import _core
@@ -33,7 +34,7 @@ class SecondOpinion:
             raise ValueError("review_sample must be a fraction from 0 to 1")
         self._reviewer = reviewer
         self._timeout = timeout
-        self._sample_ppm = round(sample * _MILLION)
+        self.sample_ppm = round(sample * _MILLION)
 
     @staticmethod
     def draw() -> int:
@@ -42,7 +43,7 @@ class SecondOpinion:
 
     def wanted(self, verdict: Verdict, draw: int) -> bool:
         return bool(
-            _core.call("review.wanted", verdict=verdict, sample_ppm=self._sample_ppm, draw=draw)
+            _core.call("review.wanted", verdict=verdict, sample_ppm=self.sample_ppm, draw=draw)
         )
 
     async def revise(
@@ -57,17 +58,21 @@ class SecondOpinion:
         """Returns `verdict` itself if the reviewer was not wanted."""
         if not self.wanted(verdict, self.draw() if draw is None else draw):
             return verdict
-        opinion, failure = await self._ask(text, side)
+        outcome = await self.ask(text, side)
         combined = _core.call(
             "review.combine",
             gate=gate,
             verdict=verdict,
             text=text,
             locale=locale,
-            opinion=opinion,
-            failure=failure,
+            **outcome,
         )
         return _core.to_verdict(combined, text, verdict.pointer)
+
+    async def ask(self, text: str, side: Side) -> dict[str, Any]:
+        """The reviewer's `opinion` as it gave it, or the `failure` that says why there is none."""
+        opinion, failure = await self._ask(text, side)
+        return {"opinion": opinion, "failure": failure}
 
     async def _ask(self, text: str, side: Side) -> tuple[object, str | None]:
         # Not `wait_for`, which would go on waiting for a reviewer that is slow to cancel.

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from .._native import Verdict
 from ..ffi import _core
 from ..ffi._types import Context, Side
+from ..ffi._values import json_text
 
 if TYPE_CHECKING:
     from ..gate._base import BaseGate
@@ -19,7 +19,12 @@ class ToolCallCheck:
     """One check in steps, so that a review can come between the rules and the audit event."""
 
     def __init__(
-        self, gate: BaseGate, name: str, args: Mapping[str, Any] | str, locale: str | None
+        self,
+        gate: BaseGate,
+        name: str,
+        args: Mapping[str, Any] | str,
+        locale: str | None,
+        dialogue: str | None = None,
     ) -> None:
         if not isinstance(name, str):
             raise TypeError(f"name must be a str, not {type(name).__name__}")
@@ -27,14 +32,12 @@ class ToolCallCheck:
         self._gate = gate
         self._locale = locale
         self._side: Side = "input"
-        self._json = ""
+        self._json = json_text("args", args)
+        request: dict[str, Any] = {"name": name, "args": self._json, "locale": locale}
+        if dialogue is not None:
+            request["dialogue"] = dialogue
         try:
-            self._json = args if isinstance(args, str) else _core.to_json(args)
-            result = _core.call(
-                "check_tool_call", gate=gate, name=name, args=self._json, locale=locale
-            )
-        except RecursionError:
-            self.verdict = gate._not_evaluated("too_deep", locale)
+            result = _core.call("check_tool_call", gate=gate, **request)
         except RuntimeError:
             self.verdict = gate._internal_error(locale)
         else:
@@ -42,26 +45,14 @@ class ToolCallCheck:
             self.verdict = _core.to_verdict(result, pointer=result["pointer"])
 
     async def review(self) -> None:
-        """The reviewer reads the arguments' keys and strings, one to a line."""
-        second_opinion = self._gate._second_opinion
-        if not second_opinion or not self.verdict.checked or self.verdict.reason:
+        if not (second_opinion := self._gate._second_opinion):
             return
-        # As pairs, since a repeated key would otherwise hide a value.
-        args = json.loads(self._json.strip() or "{}", object_pairs_hook=list, parse_int=float)
-        if text := "\n".join(_strings(args)):
+        if words := _core.call("review.tool_words", verdict=self.verdict, args=self._json):
             self.verdict = await second_opinion.revise(
-                self._gate, self.verdict, self._side, text, self._locale
+                self._gate, self.verdict, self._side, words, self._locale
             )
 
     def conclude(self, context: Context | None) -> Verdict:
         seconds = time.perf_counter() - self._started
         self._gate._record(self.verdict, "tool_call", self._side, seconds, context, self._json)
         return self.verdict
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | tuple):
-        for child in value:
-            yield from _strings(child)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from .._native import NativeGate
+from ..ffi import _core
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class SelfTest:
 
 
 def run(gate: NativeGate) -> SelfTest:
-    passed, examples, failures, dead_rules = gate._self_test()
-    return SelfTest(
-        passed, examples, tuple(ExampleFailure(*each) for each in failures), tuple(dead_rules)
-    )
+    report = _core.call("gate.self_test", gate=gate)
+    failures = tuple(ExampleFailure(**failure) for failure in report["failures"])
+    return SelfTest(report["passed"], report["examples"], failures, tuple(report["dead_rules"]))

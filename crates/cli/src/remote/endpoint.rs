@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use ureq::Agent;
-use ureq::http::{HeaderName, HeaderValue, Uri};
+use ureq::http::{HeaderName, HeaderValue, Response, Uri};
 
 const MAX_BODY_BYTES: u64 = 16 << 20;
 
@@ -62,15 +62,21 @@ impl Endpoint {
     }
 
     pub fn post(&self, json: &str) -> Result<Vec<u8>, Fault> {
+        let response = self.exchange(json, self.agent.config().timeouts().global)?;
+        if !response.status().is_success() {
+            return Err(Fault::Status(response.status().as_u16()));
+        }
+        Ok(response.into_body())
+    }
+
+    /// The whole response, whatever its status.
+    pub fn exchange(&self, json: &str, timeout: Option<Duration>) -> Result<Response<Vec<u8>>, Fault> {
         let mut request = self.agent.post(&self.url).content_type("application/json");
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
-        let mut response = request.send(json)?;
-        if !response.status().is_success() {
-            return Err(Fault::Status(response.status().as_u16()));
-        }
-        Ok(response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_vec()?)
+        let (head, mut body) = request.config().timeout_global(timeout).build().send(json)?.into_parts();
+        Ok(Response::from_parts(head, body.with_config().limit(MAX_BODY_BYTES).read_to_vec()?))
     }
 }
 

@@ -5,22 +5,22 @@ use std::env;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use fastrand::Rng;
-use paritygate::review::{self, Answer, Failure, Opinion};
+use paritygate::review::{self, Answer, Dialect, Failure, MILLION, Opinion};
 use paritygate::{Gate, Side, Verdict};
 use serde_json::json;
-use ureq::http::Uri;
-use ureq::http::header::AUTHORIZATION;
+use ureq::http::header::RETRY_AFTER;
+use ureq::http::{Response, Uri};
 
 use super::endpoint::{Endpoint, Fault, parse_seconds, parse_url};
 use crate::input::{self, Case, Label};
 use crate::stats::parse_fraction;
 
 const KEY_VARIABLE: &str = "PARITYGATE_REVIEWER_KEY";
-const MILLION: u32 = 1_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With a second opinion")]
@@ -52,17 +52,17 @@ impl ReviewerArgs {
         let Some((base, model)) = self.reviewer.as_ref().zip(self.reviewer_model.clone()) else {
             return Ok(None);
         };
-        let mut url = base.clone().into_parts();
-        let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
-        let path = format!("{}/chat/completions{query}", base.path().trim_end_matches('/'));
-        url.path_and_query = Some(path.parse()?);
+        let url = review::request_url(&base.to_string());
         let mut headers = Vec::new();
         if let Ok(key) = env::var(KEY_VARIABLE) {
-            let value = format!("Bearer {}", key.trim()).parse();
-            headers.push((AUTHORIZATION, value.with_context(|| format!("bad {KEY_VARIABLE}"))?));
+            for (name, value) in review::key_headers(&url, key.trim()) {
+                headers.push((name.parse()?, value.parse().with_context(|| format!("bad {KEY_VARIABLE}"))?));
+            }
         }
         let mut reviewer = Reviewer {
-            endpoint: Endpoint::new(Uri::from_parts(url)?, headers, self.review_timeout),
+            endpoint: Endpoint::new(url.parse()?, headers, self.review_timeout),
+            timeout: self.review_timeout,
+            dialect: Dialect::default(),
             model,
             sample_ppm: (self.review_sample * f64::from(MILLION)).round() as u32,
             rng: Rng::with_seed(seed),
@@ -78,6 +78,9 @@ impl ReviewerArgs {
 
 pub struct Reviewer {
     endpoint: Endpoint,
+    timeout: Duration,
+    /// What the endpoint refused while it answered the canaries.
+    dialect: Dialect,
     model: String,
     sample_ppm: u32,
     rng: Rng,
@@ -96,25 +99,48 @@ impl Reviewer {
         if !wanted && self.labels.is_none() {
             return Ok(verdict);
         }
-        let opinion = self.ask(case.side, &case.text).unwrap_or_else(|fault| match fault {
-            Fault::Timeout => Err(Failure::Timeout),
+        let opinion = match self.ask(case.side, &case.text) {
+            Ok((response, _)) if response.status().is_success() => {
+                review::parse_response(response.body(), &case.text)
+            }
+            Err(Fault::Timeout) => Err(Failure::Timeout),
             _ => Err(Failure::Error),
-        });
+        };
         self.save_label(case, opinion.as_ref().ok()).context("cannot save the labels")?;
         Ok(if wanted { gate.apply_review(verdict, &case.text, None, opinion) } else { verdict })
     }
 
-    fn ask(&self, side: Side, text: &str) -> Result<Result<Opinion, Failure>, Fault> {
-        let body = self.endpoint.post(&review::request_body(&self.model, side, text, None))?;
-        Ok(review::parse_response(&body, text))
+    /// The last response within the deadline, and the dialect of the request that got it.
+    fn ask(&self, side: Side, text: &str) -> Result<(Response<Vec<u8>>, Dialect), Fault> {
+        let deadline = Instant::now() + self.timeout;
+        let time_left = || deadline.saturating_duration_since(Instant::now());
+        let (mut dialect, mut requests) = (self.dialect.clone(), 0);
+        loop {
+            let request = dialect.request_body(&self.model, side, text, None);
+            let response = self.endpoint.exchange(&request, Some(time_left()))?;
+            requests += 1;
+            let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+            let retry = dialect.retry(requests, response.status().as_u16(), retry_after, response.body());
+            let Some(retry) = retry.filter(|retry| retry.wait < time_left()) else {
+                return Ok((response, dialect));
+            };
+            thread::sleep(retry.wait);
+            dialect = retry.dialect;
+        }
     }
 
-    fn check_canaries(&self) -> Result<()> {
+    fn check_canaries(&mut self) -> Result<()> {
+        let name = self.endpoint.name();
+        let unusable = |cause: String| anyhow!("cannot use the reviewer at {name}: {cause}");
         let mut wrong = 0;
         for canary in review::CANARIES {
-            let opinion = self
-                .ask(canary.side, canary.text)
-                .map_err(|fault| anyhow!("cannot use the reviewer at {}: {fault}", self.endpoint.name()))?;
+            let (response, dialect) =
+                self.ask(canary.side, canary.text).map_err(|fault| unusable(fault.to_string()))?;
+            if !response.status().is_success() {
+                return Err(unusable(review::canary_refusal(response.status().as_u16(), response.body())));
+            }
+            self.dialect = dialect;
+            let opinion = review::parse_response(response.body(), canary.text);
             wrong += usize::from(!opinion.is_ok_and(|opinion| opinion.answer == canary.expect));
         }
         let canaries = review::CANARIES.len();

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::server::{Server, completion, last_message};
@@ -69,4 +71,37 @@ fn a_reviewer_that_fails_its_canaries_is_not_used() {
     cases().run_tiny(&command(&lenient, "")).refuses("canaries wrong");
     let locked = Server::start(|_| (401, String::new()));
     cases().run_tiny(&command(&locked, "")).refuses("HTTP 401");
+}
+
+fn error(status: u16, message: &str) -> (u16, String) {
+    (status, json!({"error": {"message": message}}).to_string())
+}
+
+#[test]
+fn a_reasoning_model_behind_a_busy_azure_endpoint_is_used() {
+    let is_busy = AtomicBool::new(true);
+    let server = Server::start(move |body| {
+        match ["max_tokens", "temperature"].into_iter().find(|name| body.get(name).is_some()) {
+            Some(name) => error(400, &format!("'{name}' is not supported with this model")),
+            None if last_message(body).contains("itchy") && is_busy.swap(false, Ordering::Relaxed) => {
+                error(429, "slow down")
+            }
+            None => reviewer(body),
+        }
+    });
+    let url = format!("{}/openai/deployments/d?api-version=2024-10-21", server.url);
+    let run = cases()
+        .run_tiny(&format!("eval cases.jsonl --json --reviewer {url} --reviewer-model d"))
+        .exits(0)
+        .json();
+    assert_eq!(counts(&run["recall"]), (2, 3));
+    let requests = server.requests();
+    assert_eq!(requests[0]["path"], "/openai/deployments/d/chat/completions?api-version=2024-10-21");
+    assert_eq!(requests.len(), 2 + paritygate::review::CANARIES.len() + 1 + 2);
+}
+
+#[test]
+fn the_cause_of_a_refused_canary_is_named() {
+    let server = Server::start(|_| error(400, "no such model"));
+    cases().run_tiny(&command(&server, "")).refuses("HTTP 400: no such model");
 }

@@ -41,14 +41,16 @@ impl Operation for MakeEvent<'_> {
     }
 }
 
-/// A list or an object is written again as JSON, so that it does not depend on the host's encoder.
+/// A list, an object or a fraction is written again, so that it does not depend on the host's encoder.
 fn label(value: Json) -> Option<String> {
-    let nested = match value.kind() {
+    let is_rewritten = match value.kind() {
         Kind::Null => return None,
-        Kind::Array | Kind::Object => serde_json::from_str::<Value>(value.source()).ok(),
-        Kind::Bool | Kind::Number | Kind::String => None,
+        Kind::Array | Kind::Object => true,
+        Kind::Number => value.source().contains(['.', 'e']),
+        Kind::Bool | Kind::String => false,
     };
-    Some(nested.map_or_else(|| value.document(), |nested| nested.to_string()))
+    let rewritten = is_rewritten.then(|| serde_json::from_str::<Value>(value.source()).ok()).flatten();
+    Some(rewritten.map_or_else(|| value.document(), |value| value.to_string()))
 }
 
 #[derive(Deserialize)]

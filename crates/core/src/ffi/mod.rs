@@ -27,7 +27,8 @@ use serde::Serialize;
 
 use self::error::Error;
 use self::request::Request;
-use crate::gate::{Gate, Unit};
+use crate::conversation::Dialogue;
+use crate::gate::{Gate, Release, Unit};
 use crate::text::json::encode;
 
 /// Runs an operation that keeps no state.
@@ -72,6 +73,19 @@ impl Session {
             Ok(request) => request.answer(self, payload),
             Err(error) => answer(Err::<(), _>(error)),
         }
+    }
+
+    /// The dialogue that `check_messages` gave as `state`, or else one in which nothing has been said.
+    fn dialogue(
+        &self,
+        state: Option<&str>,
+        locale: Option<&str>,
+        release: Release,
+    ) -> Result<Dialogue, Error> {
+        Ok(match state {
+            Some(state) => Dialogue::resume(self.gate.clone(), state)?,
+            None => Dialogue::new(self.gate.clone(), locale, release),
+        })
     }
 
     /// Keeps `state` for later operations, in place of what was open.

@@ -60,6 +60,9 @@ requests! {
 
     "review.wanted" => ReviewWanted(review::Wanted),
     "review.combine" => ReviewCombine(review::Combine<'a>),
+    "review.tool_words" => ReviewToolWords(review::ToolWords),
+    "review.endpoint" => ReviewEndpoint(review::FindEndpoint),
+    "review.refused" => ReviewRefused(review::Refused),
     "review.request" => ReviewRequest(review::WriteRequest),
     "review.parse" => ReviewParse(review::Parse),
     "review.canaries" => ReviewCanaries(review::Canaries),

@@ -1,5 +1,6 @@
 //! The second opinion.
 
+use std::collections::BTreeMap;
 use std::mem::take;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Error, Operation, Session};
 use crate::engine::Side;
 use crate::gate::Verdict;
-use crate::review::{self, Answer, CANARIES, Failure, Opinion};
+use crate::review::{self, Answer, CANARIES, Dialect, Failure, MILLION, Opinion};
 use crate::text::json::{Json, Text};
 
 #[derive(Deserialize)]
@@ -52,6 +53,46 @@ impl Operation for Combine<'_> {
     }
 }
 
+/// What the reviewer is to read of a tool call's arguments, or nothing if the gate did not read them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ToolWords {
+    verdict: Verdict,
+    args: Text,
+}
+
+impl Operation for ToolWords {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let was_read = !self.verdict.checked.is_empty() && review::wanted(&self.verdict, MILLION, 0);
+        Ok(was_read.then(|| review::words_of(&self.args)))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FindEndpoint {
+    base_url: Text,
+    api_key: Option<Text>,
+}
+
+#[derive(Serialize)]
+struct Endpoint {
+    url: String,
+    headers: BTreeMap<&'static str, String>,
+}
+
+impl Operation for FindEndpoint {
+    fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let url = review::request_url(&self.base_url);
+        let mut headers = BTreeMap::from([("content-type", "application/json".to_owned())]);
+        if let Some(key) = self.api_key.filter(|key| !key.is_empty()) {
+            headers.extend(review::key_headers(&url, &key));
+        }
+        Ok(Endpoint { url, headers })
+    }
+}
+
+/// The answer is the request's body, as a string.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WriteRequest {
@@ -59,12 +100,41 @@ pub(super) struct WriteRequest {
     side: Side,
     text: Text,
     instructions: Option<Text>,
+    dialect: Dialect,
 }
 
 impl Operation for WriteRequest {
     fn run(self, _: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
-        let body = review::request_body(&self.model, self.side, &self.text, self.instructions.as_deref());
-        Ok(serde_json::value::RawValue::from_string(body).ok())
+        Ok(self.dialect.request_body(&self.model, self.side, &self.text, self.instructions.as_deref()))
+    }
+}
+
+/// The endpoint answered with an error, whose body is the payload.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Refused {
+    dialect: Dialect,
+    requests: u32,
+    status: u16,
+    retry_after: Option<Text>,
+    is_canary: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Next {
+    Retry { dialect: Dialect, wait_ms: u128 },
+    GiveUp { cause: String },
+}
+
+impl Operation for Refused {
+    fn run(self, _: &mut Session, body: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(match self.dialect.retry(self.requests, self.status, self.retry_after.as_deref(), body) {
+            Some(retry) => Next::Retry { dialect: retry.dialect, wait_ms: retry.wait.as_millis() },
+            None => Next::GiveUp {
+                cause: review::canary_refusal(self.status, if self.is_canary { body } else { &[] }),
+            },
+        })
     }
 }
 

@@ -5,13 +5,15 @@
 //! any OpenAI-compatible endpoint, which is fit for use once it gets the [`CANARIES`] right.
 
 mod openai;
+mod retry;
 
 use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
 
-pub use self::openai::{CANARIES, Canary, parse_response, request_body};
+pub use self::openai::{CANARIES, Canary, key_headers, parse_response, request_body, request_url};
+pub use self::retry::{Dialect, Retry, canary_refusal};
 use crate::gate::{Decision, Gate, Match, Reason, Signal, Stage, Verdict};
 use crate::text::json::{Json, Object};
 use crate::text::named::named;
@@ -114,6 +116,19 @@ pub fn wanted(verdict: &Verdict, sample_ppm: u32, draw: u32) -> bool {
         Decision::NoMatch => draw < sample_ppm,
         Decision::Block | Decision::NotEvaluated => false,
     }
+}
+
+/// What a reviewer reads of arguments that the gate has read: their keys and strings, one to a line.
+pub(crate) fn words_of(arguments: &str) -> String {
+    let mut lines = Vec::new();
+    let mut unread = Vec::from_iter(Json::parse(arguments).map(|value| (None, value)));
+    while let Some((key, value)) = unread.pop() {
+        lines.extend(key.into_iter().chain(value.string()));
+        let members = value.object().into_iter().flat_map(|members| members.0);
+        unread.extend(members.map(|(key, member)| (Some(key), member)).rev());
+        unread.extend(value.array().into_iter().flatten().map(|item| (None, item)).rev());
+    }
+    lines.join("\n")
 }
 
 impl Gate {

@@ -51,16 +51,3 @@ impl Calls {
         })
     }
 }
-
-/// What a reviewer reads of arguments that the gate has read: their keys and strings, one to a line.
-pub(super) fn words_of(arguments: &str) -> String {
-    let mut lines = Vec::new();
-    let mut unread = Vec::from_iter(Json::parse(arguments).map(|value| (None, value)));
-    while let Some((key, value)) = unread.pop() {
-        lines.extend(key.into_iter().chain(value.string()));
-        let members = value.object().into_iter().flat_map(|members| members.0);
-        unread.extend(members.map(|(key, member)| (Some(key), member)).rev());
-        unread.extend(value.array().into_iter().flatten().map(|item| (None, item)).rev());
-    }
-    lines.join("\n")
-}

@@ -7,8 +7,7 @@ use crate::audit::{Check, TextHasher, text_hash};
 use crate::conversation::Handoff;
 use crate::engine::Side;
 use crate::gate::{Reason, Verdict};
-use crate::review::{Failure, Opinion};
-use crate::turn::calls::words_of;
+use crate::review::{Failure, Opinion, words_of};
 use crate::turn::machine::Phase;
 use crate::turn::{Cut, Ending, Record, Reviewing, Step, Turn};
 

@@ -99,3 +99,19 @@ fn readiness_takes_every_canary() {
     let one_sided = json!({"opinions": ["pass"], "canaries": [{"expect": "pass"}]}).to_string();
     assert_eq!(answer(&gate, "review.ready", &one_sided, b"")["error"]["kind"], "value");
 }
+
+#[test]
+fn an_endpoint_is_asked_again_only_when_that_can_help() {
+    let wait = |requests, status, retry_after, body: &str| {
+        let retry = review::Dialect::default().retry(requests, status, retry_after, body.as_bytes());
+        retry.map(|retry| retry.wait.as_millis())
+    };
+    assert_eq!([1, 2, 6].map(|requests| wait(requests, 429, None, "")), [Some(200), Some(400), None]);
+    assert_eq!(
+        ["1.5", "3600", "-1", "Fri"].map(|after| wait(1, 503, Some(after), "")),
+        [Some(1500), None, Some(200), Some(200)]
+    );
+    assert_eq!(wait(1, 429, None, r#"{"error": {"code": "insufficient_quota"}}"#), None);
+    assert_eq!([wait(1, 400, None, "no temperature"), wait(1, 400, None, "no such model")], [Some(0), None]);
+    assert_eq!(review::canary_refusal(401, br#"{"error": {"message": "bad key sk-1"}}"#), "HTTP 401");
+}

@@ -1,9 +1,8 @@
-import type { Backend } from "./types.js";
+import type { CoreSession } from "./types.js";
 
 declare const addon: {
-  Policy: Backend["Policy"];
+  Session: { open(): CoreSession };
   safeResponse(): string;
-  numberCount(): number;
   maxScanBytes(): number;
 };
 export = addon;

@@ -1,62 +1,29 @@
-// What crates/wasm and crates/node give the face. Verdicts and reports cross as JSON.
+// What crates/wasm and crates/node give the face: the core's `ffi::Session`.
 
-export interface Freeable {
-  /** Only wasm objects have this. Native ones are freed by the garbage collector. */
-  free?(): void;
-}
-
-/** Runs the operations of the core's `ffi` module. */
-export interface Caller {
-  call(op: string, request: string, payload: Uint8Array): string;
-}
-
-export interface CorePolicy extends Freeable {
-  toBytes(): Uint8Array;
-  describe(): string;
-  gate(mode: string, onFailure: string, onUnchecked: string): CoreGate;
-}
-
-export interface CoreGate extends Freeable, Caller {
-  /** A verdict with the shape that a checker has just returned. */
-  shape(id: number): string;
-  cleanVerdict(isReply: boolean): string;
-  failedVerdict(locale?: string): string;
-  selfTest(): string;
+export interface CoreSession {
+  /** A new session with the same gate. */
   session(): CoreSession;
-  scrubber(release: string, locale: string | undefined, hashKey: Uint8Array): CoreScrubber;
+  /** Runs an operation. The request and the answer are JSON. */
+  call(op: string, request: string, payload: Uint8Array): string;
+  /** The verdict as JSON, or nothing for the clean one. */
+  check(isReply: boolean, text: string, locale: string | undefined): string | null | undefined;
+  policyBytes(): Uint8Array;
+  free(): void;
 }
 
-export type CoreSession = Freeable & Caller;
-
-export interface CoreScrubber extends Freeable {
-  finish(): string;
-  abort(): void;
-  blocked(): boolean;
-  held(): string;
-  verdict(): string;
-  textHash(): string | null | undefined;
-}
-
-/** Returns the id of the verdict's shape, or 0 if it is clean: see crates/js/src/checker.rs. */
-export type Checker = (text: string, locale: string | undefined) => number;
-
+/** Its functions, and a session's, throw only when the core has panicked or trapped. */
 export interface Backend {
   readonly name: "wasm" | "native";
   readonly safeResponse: string;
   readonly maxScanBytes: number;
-  readonly Policy: {
-    foodSafety(): CorePolicy;
-    fromToml(source: string): CorePolicy;
-    fromBytes(bytes: Uint8Array): CorePolicy;
-  };
-  /** Goes up whenever `recover` has made every earlier core object unusable. */
+  /** The most that one call may copy in, counting a string's UTF-16 units. */
+  readonly maxCallSize: number;
+  /** Goes up whenever `recover` has made every earlier session unusable. */
   generation: number;
-  checker(gate: CoreGate, isReply: boolean): Checker;
-  /** The last check's score, then the start and end of each match. */
-  numbers(): Int32Array;
-  push(scrubber: CoreScrubber, chunk: string): string;
-  /** The error as JSON if the core refused its input, or `undefined` if it panicked or trapped. */
-  refusal(thrown: unknown): string | undefined;
+  /** A session whose gate has the built-in policy and the default options. */
+  open(): CoreSession;
+  /** Gives a chunk to the session's stream. Returns what may be sent, or nothing if it has ended. */
+  push(session: CoreSession, chunk: string): string | null | undefined;
   /** Makes the backend usable again after a panic or a trap. */
   recover(): void;
 }

@@ -30,6 +30,16 @@ pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
             let checked = gate.check_tool_call(name, args, locale.as_deref());
             merged(json!(checked.verdict()), json!({"pointer": checked.pointer()}))
         }
+        // Rust takes JSON, so it is given what the other hosts must make of their own types.
+        Call::Values { args_json: None, .. } => json!({"error": "invalid_type"}),
+        Call::Values { args_json: Some(args), context_json } => {
+            let checked = gate.check_tool_call("order", args, None);
+            let request = json!({
+                "verdict": checked.verdict(), "side": checked.side(), "check": "tool_call", "text": args,
+                "context": context_json, "runtime": "rust", "time_ms": 0, "latency_us": 0,
+            });
+            json!({"pointer": checked.pointer(), "events": [call_ffi(gate, "audit.event", &request, "key")?]})
+        }
         Call::Order { order, catalog } => match verify_order(order, catalog) {
             Ok(priced) => json!(priced),
             Err(error) => json!({"error": error.code(), "pointer": error.pointer()}),

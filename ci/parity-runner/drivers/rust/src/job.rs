@@ -68,6 +68,7 @@ pub enum Call {
     Stream { chunks: Vec<Chunk>, release: Release, locale: Option<String>, abort: bool },
     Conversation { messages: Value, history: String, locale: Option<String> },
     Tool { name: String, args: String, locale: Option<String> },
+    Values { args_json: Option<String>, context_json: Value },
     Order { order: String, catalog: String },
     Sign { secrets: Vec<String>, body: String, id: String, timestamp: u64, scope: Option<String> },
     Verify { secrets: Vec<String>, capacity: usize, requests: Vec<SignedRequest> },
