@@ -21,6 +21,7 @@ use engine::tables::Tables;
 use policy::compile::Compiler;
 use policy::compile::document::{Document, normalize};
 use policy::tables::{Responses, Settings, content_hash};
+use sha2::{Digest, Sha256};
 
 const FOLDER: &str = "policies/food-safety";
 
@@ -36,6 +37,18 @@ fn files() -> Result<Vec<String>, Box<dyn Error>> {
         (is_later, !name.starts_with("en"), name.clone())
     });
     Ok(names)
+}
+
+/// Covers all that compiles or runs a policy, so that nobody has to remember to raise a number.
+fn revision(policy_hash: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut hash = Sha256::new().chain_update(policy_hash);
+    for folder in ["src/text", "src/engine", "src/policy"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for path in glob::glob(&format!("{folder}/**/*.rs"))? {
+            hash.update(normalize(&fs::read_to_string(path?)?));
+        }
+    }
+    Ok(hash.finalize().into_iter().take(4).collect())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -64,7 +77,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     fs::write(out.join("safe-response.txt"), safe_response)?;
     fs::write(out.join("food-safety.sources.rs"), format!("&{sources:?}"))?;
-    let packed = postcard::to_allocvec(&(content_hash(&settings, &tables), &settings, &tables))
-        .map_err(|error| error.to_string())?;
+    let hash = content_hash(&settings, &tables);
+    fs::write(out.join("revision"), revision(&hash)?)?;
+    let packed = postcard::to_allocvec(&(hash, &settings, &tables)).map_err(|error| error.to_string())?;
     Ok(fs::write(out.join("food-safety.tables"), packed)?)
 }

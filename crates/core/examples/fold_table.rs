@@ -42,7 +42,7 @@ const SCRIPTS: [&str; 12] = [
 ];
 
 /// What normalisation and UTS #39 miss or get wrong for this job.
-const BY_HAND: [(&str, &str); 13] = [
+const BY_HAND: [(&str, &str); 23] = [
     // Normalisation would make a plain sigma of these first.
     ("ϲϹ", "c"),
     ("’‘‛ʼʹʻ′´ˈꞌ＇", "'"),
@@ -57,6 +57,18 @@ const BY_HAND: [(&str, &str); 13] = [
     ("пπ", "n"),
     ("μµц", "u"),
     ("ðÐ", "d"),
+    // Arabic and Hindi spell these either way.
+    ("أإآ", "ا"),
+    ("ة", "ه"),
+    ("ى", "ي"),
+    ("ـ", "\u{ad}"),
+    ("\u{93c}", "\u{ad}"),
+    ("\u{901}", "\u{902}"),
+    ("؟", "?"),
+    ("،؛", ","),
+    ("।", "。"),
+    // Like σ, which looks Latin.
+    ("ςΣ", "o"),
 ];
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
 /// The code points of 🅐 and 🅰, which have no decomposition.

@@ -1,10 +1,13 @@
 //! Collects the rules' matches, once no exception can cover them.
 
 use super::index::Engine;
+use super::tables::Action;
 use crate::text::Span;
 
 /// More of one rule's matches would tell a reader nothing new.
 const MAX_PER_RULE: usize = 8;
+/// No exception is longer, unless it is padded with disguises.
+const MAX_EXCEPTED_BYTES: u32 = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
@@ -15,65 +18,78 @@ pub struct Finding {
 
 #[derive(Debug, Default)]
 pub struct Findings {
-    /// Not yet held against the exceptions.
-    pub fresh: Vec<Finding>,
-    /// Inside what may still become an exception.
-    waiting: Vec<Finding>,
-    /// Where that possible exception starts, while any are waiting.
-    pub waiting_from: Option<u32>,
     /// By rule, then start. What is kept does not depend on the order of arrival.
     pub confirmed: Vec<Finding>,
     /// Where the earliest blocking match starts.
     pub first_block: Option<u32>,
-    /// The matches of rules that the operator turned down, in the order of their ends.
-    pub lowered: Vec<Span>,
-}
-
-/// The spans, in the order of their ends, that end after `offset`.
-pub fn ending_after(spans: &[Span], offset: u32) -> impl Iterator<Item = &Span> {
-    spans.iter().rev().take_while(move |span| span.end > offset)
+    /// The flags that a stream has not asked for yet.
+    pub flags: Vec<Finding>,
+    /// A regex's matches wait here until the exceptions around them are known.
+    waiting: Vec<Finding>,
+    waiting_from: Option<u32>,
+    exceptions: Vec<Span>,
 }
 
 impl Findings {
-    pub fn add(&mut self, finding: Finding) {
-        match self.fresh.last_mut() {
-            // A greedy regex reports every end that it passes.
-            Some(last) if last.rule == finding.rule && last.span.start == finding.span.start => {
-                last.span = last.span.union(finding.span);
+    pub fn confirm(&mut self, engine: &Engine, finding: Finding) {
+        match engine.rule(finding.rule).map(|rule| rule.action) {
+            Some(Action::Block) => {
+                self.first_block = self.first_block.into_iter().chain([finding.span.start]).min()
             }
-            _ => self.fresh.push(finding),
+            Some(Action::Flag) if self.flags.len() < MAX_PER_RULE => self.flags.push(finding),
+            _ => {}
+        }
+        keep(&mut self.confirmed, finding);
+    }
+
+    /// Whether more matches of a rule would change nothing.
+    #[inline]
+    pub fn has_enough(&self, engine: &Engine, rule: u32) -> bool {
+        let first = self.confirmed.partition_point(|found| found.rule < rule);
+        self.confirmed.get(first + MAX_PER_RULE - 1).is_some_and(|found| found.rule == rule)
+            && engine.blocks(rule)
+    }
+
+    pub fn except(&mut self, span: Span) {
+        self.exceptions.push(span);
+    }
+
+    pub fn add_regex_match(&mut self, rule: u32, span: Span) {
+        self.waiting_from = self.waiting_from.into_iter().chain([span.start]).min();
+        match self.waiting.last_mut() {
+            // A greedy regex reports every end that it passes.
+            Some(last) if last.rule == rule && last.span.start == span.start => {
+                last.span = last.span.union(span)
+            }
+            _ => self.waiting.push(Finding { rule, span, is_regex: true }),
         }
     }
 
     #[inline]
-    pub fn is_settled(&self) -> bool {
-        self.fresh.is_empty() && self.waiting_from.is_none()
+    pub fn waiting_from(&self) -> Option<u32> {
+        self.waiting_from
     }
 
-    /// Decides the matches that start before `open_from`, where an exception could still start.
-    pub fn decide(&mut self, engine: &Engine, exceptions: &[Span], open_from: u32) {
-        let mut fresh = std::mem::take(&mut self.fresh);
-        if self.waiting_from.take_if(|from| *from != open_from).is_some() {
-            fresh.append(&mut self.waiting);
+    /// Decides the regexes' matches that start before `offset`, up to which the exceptions are known.
+    pub fn decide(&mut self, engine: &Engine, offset: u32) {
+        if self.waiting_from.is_none_or(|from| from >= offset) {
+            return;
         }
-        for finding in fresh.drain(..) {
-            let Finding { rule, span, .. } = finding;
-            if ending_after(exceptions, span.start).any(|exception| exception.contains(span)) {
-                continue;
-            }
-            if span.start >= open_from {
-                self.waiting.push(finding);
-                self.waiting_from = Some(open_from);
-                continue;
-            }
-            keep(&mut self.confirmed, finding);
-            if engine.blocks(rule) {
-                self.first_block = self.first_block.into_iter().chain([span.start]).min();
-            } else if engine.rule(rule).is_some_and(|rule| rule.is_lowered) {
-                self.lowered.insert(self.lowered.len() - ending_after(&self.lowered, span.end).count(), span);
+        let (due, waiting): (Vec<_>, Vec<_>) =
+            self.waiting.drain(..).partition(|found| found.span.start < offset);
+        (self.waiting_from, self.waiting) = (waiting.iter().map(|found| found.span.start).min(), waiting);
+        for finding in due {
+            let span = finding.span;
+            let earlier =
+                self.exceptions.iter().take(self.exceptions.partition_point(|name| name.start <= span.start));
+            let mut near = earlier
+                .rev()
+                .take_while(|name| name.start + MAX_EXCEPTED_BYTES >= span.end)
+                .take(MAX_PER_RULE);
+            if !near.any(|name| name.contains(span)) {
+                self.confirm(engine, finding);
             }
         }
-        self.fresh = fresh;
     }
 }
 

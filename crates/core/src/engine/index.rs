@@ -2,32 +2,53 @@
 
 use std::sync::OnceLock;
 
-use super::languages::Coverage;
+use rustc_hash::FxHashSet;
 
-use super::scorer::Model;
-use super::side_index::SideIndex;
-use crate::engine::tables::{MAX_TERM_WORDS, Membership, Rule, SCORER_WEIGHTS, Tables, set};
-use crate::engine::{Action, Side};
-use crate::text::lexicon::{Key, Lexicon, follower_bit};
+use super::grammar::Grammar;
+use super::languages::Coverage;
+use super::regex::{Regex, Regexes};
+use super::scorer::Weights;
+use super::tables::{Action, Membership, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word};
+use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::spelling::Spellings;
 
-/// Bits of `Node::traits`.
+/// What being in a reserved set makes of a term.
 pub mod traits {
-    use crate::engine::Side;
+    use super::Side;
 
-    /// The term is in `ignore`.
-    pub const IGNORES: u8 = 1;
-    /// The term is an exception.
-    pub const EXCEPTS: u8 = 2;
-    /// More words could make it a term of `ignore`.
-    pub const MAY_IGNORE: u8 = 4;
-    /// More words could make it an exception.
-    pub const MAY_EXCEPT: u8 = 8;
+    pub const IGNORES: u16 = 1;
+    pub const REMOVED: u16 = 1 << 1;
+    pub const ASSENTS: u16 = 1 << 2;
+    pub const DENIES: u16 = 1 << 3;
+    /// It is more than an everyday word.
+    pub const MATTERS: u16 = 1 << 4;
 
-    /// The term fills the rarest slot of some phrase on this side.
-    pub const fn anchors(side: Side) -> u8 {
-        16 << side as u8
+    pub const fn excepts(side: Side) -> u16 {
+        1 << (5 + side as u16)
     }
+}
+
+/// Which phrases to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Book {
+    Input,
+    Reply,
+    /// Those that read a field whose value says no.
+    Denials,
+    Cues,
+}
+
+impl From<Side> for Book {
+    fn from(side: Side) -> Self {
+        if side == Side::Input { Self::Input } else { Self::Reply }
+    }
+}
+
+/// What the terms of a class have from their sets.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Class {
+    pub traits: u16,
+    pub topics: u16,
 }
 
 #[derive(Debug)]
@@ -35,39 +56,85 @@ pub struct Engine {
     pub tables: Tables,
     pub lexicon: Lexicon,
     pub coverage: Coverage,
-    /// The traits and topics of each class.
-    pub classes: Vec<(u8, u16)>,
-    pub has_exceptions: bool,
-    pub model: Option<Model>,
+    pub weights: Option<Weights>,
+    /// The words after which a term goes on past a full stop, as "Co" in "Nut-Free Co. Mug".
+    pub before_inner_stops: FxHashSet<u32>,
+    classes: Vec<Class>,
+    reserved: [Node; word::RESERVED.len()],
+    regexes: [Regexes; 2],
     /// Each is built on its first use, which shortens a cold start.
-    input: OnceLock<SideIndex>,
-    reply: OnceLock<SideIndex>,
+    grammars: [OnceLock<Grammar>; 4],
 }
 
 impl Engine {
-    pub fn new(tables: Tables) -> Self {
-        Self::with_weights(tables, SCORER_WEIGHTS)
+    /// `regexes` are those of the tables, compiled.
+    pub fn new(tables: Tables, regexes: Vec<Regex>) -> Self {
+        Self::with_weights(tables, regexes, SCORER_WEIGHTS)
     }
 
-    pub fn with_weights(tables: Tables, weights: &[u8]) -> Self {
-        let model = tables.scorer.then(|| Model::parse(weights)).flatten();
-        let classes = describe_classes(&tables, model.as_ref());
+    pub fn with_weights(tables: Tables, regexes: Vec<Regex>, weights: &[u8]) -> Self {
+        let weights = tables.scorer.then(|| Weights::parse(weights)).flatten();
+        let vocabulary = &tables.vocabulary;
+        let words = vocabulary.words.split(' ').zip(vocabulary.word_classes.iter().copied());
+        let lexicon = Lexicon::new(words, &vocabulary.long_terms, Spellings::new(&vocabulary.patterns));
+        let before_stop = |three: &[u32]| match three {
+            [before, word::STOP | word::QUESTION, _] => Some(*before),
+            _ => None,
+        };
+        let on = |side| Regexes::new(regexes.iter().filter(|regex| runs(&tables, regex.rule, side)).cloned());
         Self {
-            lexicon: build_lexicon(&tables, &classes),
-            coverage: Coverage::new(&tables.languages),
-            has_exceptions: classes.iter().any(|(bits, _)| bits & traits::EXCEPTS != 0),
-            model,
-            classes,
-            input: OnceLock::new(),
-            reply: OnceLock::new(),
+            reserved: word::RESERVED
+                .map(|word| lexicon.word(Key::of(word.as_bytes())).unwrap_or(Node::UNLISTED)),
+            before_inner_stops: vocabulary
+                .long_terms
+                .iter()
+                .flat_map(|(term, _)| term.windows(3))
+                .filter_map(before_stop)
+                .collect(),
+            classes: describe_classes(&tables, weights.as_ref()),
+            coverage: Coverage::new(&tables),
+            regexes: [on(Side::Input), on(Side::Reply)],
+            grammars: Default::default(),
+            lexicon,
+            weights,
             tables,
         }
     }
 
     #[inline]
-    pub fn side(&self, side: Side) -> &SideIndex {
-        let index = if side == Side::Input { &self.input } else { &self.reply };
-        index.get_or_init(|| SideIndex::new(&self.tables, side))
+    pub fn grammar(&self, book: Book) -> &Grammar {
+        let [input, reply, denials, cues] = &self.grammars;
+        let (grammar, side) = match book {
+            Book::Input => (input, Some(Side::Input)),
+            Book::Reply => (reply, Some(Side::Reply)),
+            Book::Denials => (denials, Some(Side::Reply)),
+            Book::Cues => (cues, None),
+        };
+        let is_in_book = |phrase: &Phrase| match side {
+            Some(side) => {
+                !phrase.is_cue
+                    && runs(&self.tables, phrase.owner, side)
+                    && (book != Book::Denials || phrase.reads_denials)
+            }
+            None => phrase.is_cue,
+        };
+        grammar.get_or_init(|| Grammar::new(&self.tables, is_in_book))
+    }
+
+    #[inline]
+    pub fn regexes(&self, side: Side) -> &Regexes {
+        let [input, reply] = &self.regexes;
+        if side == Side::Input { input } else { reply }
+    }
+
+    #[inline]
+    pub fn class(&self, number: u32) -> Class {
+        self.classes.get(number as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn reserved(&self, number: u32) -> Node {
+        self.reserved.get(number as usize).copied().unwrap_or(Node::UNLISTED)
     }
 
     pub fn rule(&self, number: u32) -> Option<&Rule> {
@@ -79,67 +146,37 @@ impl Engine {
     }
 }
 
-/// Each class has the traits and topics of its sets.
-fn describe_classes(tables: &Tables, model: Option<&Model>) -> Vec<(u8, u16)> {
-    let mut sets: Vec<(u8, u16)> =
-        tables.sets.iter().map(|set| (0, model.map_or(0, |model| model.topic_of(&set.name)))).collect();
-    let mut add = |set: u32, bit| sets.get_mut(set as usize).into_iter().for_each(|(bits, _)| *bits |= bit);
-    add(set::IGNORE, traits::IGNORES);
-    add(set::EXCEPTION, traits::EXCEPTS);
-    for phrase in &tables.phrases {
-        if let Some((rule, anchors)) =
-            tables.rules.get(phrase.rule as usize).zip(tables.slots.get(phrase.anchor as usize))
-        {
-            anchors.iter().for_each(|set| add(*set, traits::anchors(rule.side)));
-        }
-    }
-    let join = |(traits, topics), member: &Membership| {
-        let (more_traits, more_topics) = sets.get(member.set as usize).copied().unwrap_or_default();
-        (traits | more_traits, topics | if member.needs == 0 { more_topics } else { 0 })
-    };
-    tables.vocabulary.classes.iter().map(|members| members.iter().fold((0, 0), join)).collect()
+/// A rule that is off still runs if the learned tier has to keep out of its way.
+fn runs(tables: &Tables, rule: u32, side: Side) -> bool {
+    let rule = tables.rules.get(rule as usize).filter(|rule| rule.side == side);
+    rule.is_some_and(|rule| rule.action != Action::Off || rule.is_lowered)
 }
 
-fn build_lexicon(tables: &Tables, classes: &[(u8, u16)]) -> Lexicon {
-    let vocabulary = &tables.vocabulary;
-    let edges = vocabulary.long_terms.word_count();
-    let mut lexicon = Lexicon::with_capacity(vocabulary.word_classes.len() + edges);
-    lexicon.spellings = Spellings::new(vocabulary.patterns.clone());
-    let describe = |class: u32| classes.get(class as usize).copied().unwrap_or_default();
-    let set_class = |lexicon: &mut Lexicon, number: u32, class: u32| {
-        if let Some(node) = lexicon.nodes.get_mut(number as usize) {
-            let (traits, topics) = describe(class);
-            (node.class, node.traits, node.topics) = (class, node.traits | traits, topics);
+fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {
+    let describe = |name: &str| Class {
+        traits: if name.ends_with("common") { 0 } else { traits::MATTERS },
+        topics: weights.map_or(0, |weights| weights.topic_of(name)),
+    };
+    let mut sets: Vec<Class> = tables.sets.iter().map(|set| describe(&set.name)).collect();
+    let mut add =
+        |set: &u32, bits| sets.get_mut(*set as usize).into_iter().for_each(|set| set.traits |= bits);
+    tables.slots.iter().flatten().for_each(|set| add(set, traits::MATTERS));
+    for (reserved, bits) in [
+        (set::IGNORE, traits::IGNORES),
+        (set::REMOVED, traits::REMOVED),
+        (set::ASSENT, traits::ASSENTS),
+        (set::DENIAL, traits::DENIES),
+        (set::INPUT_EXCEPTION, traits::excepts(Side::Input)),
+        (set::REPLY_EXCEPTION, traits::excepts(Side::Reply)),
+    ] {
+        set::closure(&tables.sets, &[reserved]).iter().for_each(|set| add(set, bits));
+    }
+    let join = |class: Class, member: &Membership| {
+        let Class { traits, topics } = sets.get(member.set as usize).copied().unwrap_or_default();
+        Class {
+            traits: class.traits | traits,
+            topics: class.topics | if member.needs == 0 { topics } else { 0 },
         }
     };
-    for (word, class) in vocabulary.words.as_bytes().split(|byte| *byte == b' ').zip(&vocabulary.word_classes)
-    {
-        let number = lexicon.add(Key::of(word));
-        set_class(&mut lexicon, number, *class);
-    }
-
-    let mut path: Vec<u32> = Vec::new();
-    vocabulary.long_terms.for_each(|shared, words, class| {
-        path.truncate(shared);
-        for word in words.iter().take(MAX_TERM_WORDS).skip(shared) {
-            let Some(parent) = path.last().copied() else {
-                path.push(*word);
-                continue;
-            };
-            lexicon
-                .nodes
-                .get_mut(parent as usize)
-                .into_iter()
-                .for_each(|node| node.followers |= follower_bit(*word));
-            path.push(lexicon.add(Key::edge(parent, *word)));
-        }
-        let Some((end, before)) = path.split_last() else { return };
-        set_class(&mut lexicon, *end, class);
-        // IGNORES and EXCEPTS, shifted, are MAY_IGNORE and MAY_EXCEPT.
-        let prospects = (describe(class).0 & (traits::IGNORES | traits::EXCEPTS)) << 2;
-        for number in before.iter().filter(|_| prospects != 0) {
-            lexicon.nodes.get_mut(*number as usize).into_iter().for_each(|node| node.traits |= prospects);
-        }
-    });
-    lexicon
+    tables.vocabulary.classes.iter().map(|members| members.iter().fold(Class::default(), join)).collect()
 }

@@ -1,275 +1,254 @@
-//! Receives words from the tokenizer and drives terms, phrases and the scorer over them.
+//! Judges sentences: their terms, then phrases and exceptions, then the learned tier.
 
-use super::decode::Ciphers;
 use super::findings::{Finding, Findings};
-use super::index::{Engine, traits};
-use super::phrases::{Candidates, Grammar, Phrases, REACH};
+use super::index::{Book, Engine, traits};
+use super::phrases::{Matched, Phrases, Search};
+use super::reading::Sentence;
 use super::scorer::Scorer;
-use super::terms::{Hit, Place, Terms};
-use crate::engine::Side;
-use crate::engine::tables::word;
-use crate::text::lexicon::{Key, Lexicon, Node};
-use crate::text::tokenizer::{Break, Sink, Word};
-use crate::text::{Span, written};
+use super::tables::{MAX_GAP, MAX_TERM_WORDS, NAME_AS_CLAIM, Side};
+use super::terms::Terms;
+use super::token::{Stretch, Token, mark};
 
-/// A sentence with more hits than this is matched as it goes, so that memory stays flat.
-const MAX_WAITING_HITS: usize = 2048;
-/// Ruling phrases out takes time in the square of the hits.
-const MAX_SIFTED_HITS: usize = 256;
+/// How many judged tokens a long sentence keeps: enough for a guard, its gap, and a term that hides it.
+const LOOK_BACK: usize = MAX_GAP as usize + 2 * MAX_TERM_WORDS + 1;
+
+/// What a scan is of. Its state borrows neither, so that a scrubber can own all three.
+#[derive(Clone, Copy)]
+pub struct Scan<'a> {
+    pub engine: &'a Engine,
+    pub text: &'a str,
+}
+
+/// A sentence, or the end of a long one.
+#[derive(Debug, Default)]
+pub struct Buffer {
+    pub tokens: Vec<Token>,
+    /// Every match that starts before this position has been reported.
+    matched: usize,
+    /// Where the learned tier's next window starts.
+    scored: usize,
+}
+
+impl Buffer {
+    pub fn undecided_from(&self) -> Option<u32> {
+        self.tokens.get(self.matched.min(self.scored)).map(|token| token.span.start)
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.tokens.clear();
+        (self.matched, self.scored) = (0, 0);
+    }
+
+    fn forget(&mut self) {
+        let count = self.matched.min(self.scored).saturating_sub(LOOK_BACK);
+        self.tokens.drain(..count);
+        (self.matched, self.scored) = (self.matched - count, self.scored - count);
+    }
+}
 
 #[derive(Debug)]
-pub struct Matching {
+pub struct Matcher {
     pub side: Side,
-    pub scorer: Option<Scorer>,
-    pub terms: Terms,
-    pub phrases: Phrases,
     pub findings: Findings,
-    /// The place of the next token.
-    next: Place,
-    in_line: bool,
-    /// Something changed since a stream last asked what is decided.
-    pub is_stale: bool,
-    pub ciphers: Ciphers,
+    pub scorer: Option<Scorer>,
+    /// The sentences that have not been taken yet, if somebody wants them.
+    pub sentences: Option<Vec<Sentence>>,
+    /// The last sentence only affirms, denies or reassures.
+    pub only_assents: bool,
+    terms: Terms,
+    phrases: Phrases,
 }
 
-impl Matching {
-    #[inline(always)]
-    pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
-        Self {
-            side,
-            scorer: engine.model.as_ref().filter(|_| scores).map(|model| Scorer::new(model, side)),
-            terms: Terms::default(),
-            phrases: Phrases::default(),
-            findings: Findings::default(),
-            next: Place::default(),
-            in_line: false,
-            is_stale: false,
-            ciphers: Ciphers::default(),
-        }
-    }
-
+impl Matcher {
     #[inline]
-    fn grammar<'e>(&self, engine: &'e Engine) -> Grammar<'e> {
-        Grammar { phrases: &engine.tables.phrases, index: engine.side(self.side) }
+    pub fn new(side: Side, scorer: Option<Scorer>, reads: bool) -> Self {
+        let (findings, terms, phrases) = Default::default();
+        Self { side, findings, scorer, sentences: reads.then(Vec::new), only_assents: false, terms, phrases }
     }
 
-    /// Whether nothing that has been read can bear on the next sentence.
+    /// Judges a whole sentence.
     #[inline]
-    pub fn is_between_sentences(&self) -> bool {
-        let Self { scorer, terms, phrases, in_line, .. } = self;
-        scorer.is_none() && !in_line && terms.hits.is_empty() && terms.walks.is_empty() && phrases.is_idle()
-    }
-
-    /// Where the earliest unfinished term starts, or partial match of a rule that is `wanted`.
-    pub fn open_from(&self, engine: &Engine, wanted: impl Fn(u32) -> bool) -> Option<u32> {
-        let partial = self.phrases.partial(self.grammar(engine)).filter(|(rule, _)| wanted(*rule));
-        partial.map(|(_, start)| start).chain(self.terms.upcoming().map(|(_, start)| start)).min()
-    }
-}
-
-fn report_to(findings: &mut Findings) -> impl FnMut(u32, Span) {
-    |rule, span| findings.add(Finding { rule, span, is_regex: false })
-}
-
-pub struct Matcher<'a> {
-    pub engine: &'a Engine,
-    pub state: &'a mut Matching,
-}
-
-impl Sink for Matcher<'_> {
-    fn lexicon(&self) -> &Lexicon {
-        &self.engine.lexicon
-    }
-
-    #[inline(always)]
-    fn word(&mut self, word: Word<'_>) {
-        if !self.state.in_line {
-            self.begin_line(word.span.start);
+    pub fn judge(&mut self, scan: Scan, buffer: &mut Buffer) {
+        self.terms.find(scan.engine, &mut buffer.tokens);
+        self.only_assents = self.terms.cover(&buffer.tokens, traits::ASSENTS);
+        self.match_rules(scan.engine, Book::from(self.side), &mut buffer.tokens, buffer.matched as u32, None);
+        if let Some(scorer) = &mut self.scorer {
+            scorer.read(scan, buffer.tokens.get(buffer.scored..).unwrap_or_default(), None);
         }
-        let token = self.place(word.span, word.written, 0);
-        let lexicon = &self.engine.lexicon;
-        match lexicon.find(word.key) {
-            Some(found) => _ = self.state.terms.advance(lexicon, Some(found), token),
-            None => self.unlisted(word.spelling, token),
-        }
-        if word.written & written::NUMBER != 0 {
-            self.mark(word::NUMBER, token);
-        }
-        self.score(word.scored_key(), word.span);
-        self.limit_memory();
+        self.record(scan.engine, &buffer.tokens);
     }
 
-    #[inline]
-    fn punctuation(&mut self, kind: Break, span: Span) {
-        let Some(number) = word::of(kind) else { return self.end_line(span) };
-        let token = self.place(span, written::WHOLE_WORD, 1);
-        self.state.terms.advance(&self.engine.lexicon, self.node(number), token);
-        self.score(Key(number.into(), 0), span);
-        if kind == Break::Pause {
-            return self.limit_memory();
-        }
-        self.end_window(span.end);
-        self.end_sentence();
-    }
-}
-
-impl<'a> Matcher<'a> {
-    /// Gives the scorer the token just read, with the topics of the terms that end in it.
-    #[inline(always)]
-    fn score(&mut self, key: Key, span: Span) {
-        if let (Some(scorer), Some(model)) = (&mut self.state.scorer, &self.engine.model) {
-            scorer.read(model, key, span, std::mem::take(&mut self.state.terms.fresh_topics));
-        }
+    /// Judges a cell or a JSON value. One word alone is no sentence that the learned tier knows.
+    pub fn judge_value(&mut self, scan: Scan, buffer: &mut Buffer) {
+        buffer.tokens.last_mut().into_iter().for_each(|last| last.marks |= mark::ENDS_LINE);
+        buffer.scored = usize::from(buffer.tokens.len() == 1);
+        self.judge(scan, buffer);
     }
 
-    #[inline]
-    fn end_window(&mut self, offset: u32) {
-        self.state.scorer.iter_mut().for_each(|scorer| scorer.end_sentence(offset));
-    }
-
-    #[inline]
-    fn node(&self, number: u32) -> Option<(u32, &'a Node)> {
-        Some((number, self.engine.lexicon.nodes.get(number as usize)?))
-    }
-
-    #[inline]
-    fn place(&mut self, span: Span, written: u8, clauses: u32) -> Hit {
-        let first = self.state.next;
-        let next = Place { position: first.position + 1, clause: first.clause + clauses };
-        (self.state.next, self.state.is_stale) = (next, true);
-        Hit { class: 0, first, next, span, written, traits: 0, topics: 0 }
-    }
-
-    /// Adds a hit for one of the reserved words, if any phrase cites it.
-    #[inline]
-    fn mark(&mut self, number: u32, token: Hit) {
-        if let Some((_, node)) = self.node(number).filter(|(_, node)| node.class != 0) {
-            self.state.terms.push(Hit { topics: 0, ..token.of(node) });
-        }
-    }
-
-    /// `^` and `$` take up no room: each ends where the next word starts.
-    #[inline]
-    fn mark_edge(&mut self, number: u32, offset: u32) {
-        let here = self.state.next;
-        self.mark(
-            number,
-            Hit {
-                class: 0,
-                first: here,
-                next: here,
-                span: Span::empty_at(offset),
-                written: 0,
-                traits: 0,
-                topics: 0,
-            },
-        );
-    }
-
-    #[inline]
-    fn begin_line(&mut self, offset: u32) {
-        self.state.in_line = true;
-        self.mark_edge(word::START, offset);
-    }
-
-    fn end_line(&mut self, span: Span) {
-        self.end_window(span.start);
-        if std::mem::take(&mut self.state.in_line) {
-            self.mark_edge(word::END, span.start);
-            self.state.next.clause += 1;
-            self.state.is_stale = true;
-        }
-    }
-
-    #[inline(never)]
-    fn unlisted(&mut self, spelling: &[u8], token: Hit) {
-        let Engine { lexicon, classes, .. } = self.engine;
-        let corrected = lexicon.spellings.correct(spelling).and_then(|number| self.node(number));
-        let terms = &mut self.state.terms;
-        if terms.advance(lexicon, corrected, token) {
-            lexicon.spellings.stems(spelling, |stem| {
-                let (traits, topics) = classes.get(stem.target as usize).copied().unwrap_or_default();
-                terms.push(Hit { class: stem.target, traits, topics, ..token });
-            });
-        }
-        if self.state.side == Side::Input {
-            self.state.ciphers.notice(spelling, token.written, lexicon);
-        }
-    }
-
-    #[inline]
-    fn limit_memory(&mut self) {
-        if self.state.terms.hits.len() > MAX_WAITING_HITS {
-            self.catch_up();
-        }
-    }
-
-    #[inline]
-    fn read_hits(&mut self, until: usize, only: Option<&[u32]>) {
-        let grammar = self.state.grammar(self.engine);
-        let Matching { terms, phrases, findings, .. } = &mut *self.state;
-        for index in terms.read..until {
-            if let Some((earlier, [hit, ..])) = terms.hits.split_at_checked(index) {
-                phrases.read(grammar, hit, earlier, only, &mut report_to(findings));
+    /// Judges as much of a sentence as no later word can change. The next token starts at
+    /// `unread_from` or later.
+    pub fn judge_so_far(&mut self, scan: Scan, buffer: &mut Buffer, unread_from: u32) {
+        let horizon = self.terms.find(scan.engine, &mut buffer.tokens);
+        // What follows a name can decide whether it matches by itself.
+        let is_recent = |name: &Stretch| name.next + MAX_GAP >= horizon;
+        let horizon = self
+            .terms
+            .with(traits::excepts(self.side))
+            .find(is_recent)
+            .map_or(horizon, |name| horizon.min(name.first));
+        let (book, from) = (Book::from(self.side), buffer.matched as u32);
+        buffer.matched =
+            self.match_rules(scan.engine, book, &mut buffer.tokens, from, Some(horizon)).max(from) as usize;
+        buffer.scored = match &mut self.scorer {
+            Some(scorer) => {
+                let undecided_from =
+                    buffer.tokens.get(buffer.matched).map_or(unread_from, |token| token.span.start);
+                let decided = buffer.tokens.get(buffer.scored..buffer.matched).unwrap_or_default();
+                buffer.scored + scorer.read(scan, decided, Some(undecided_from))
             }
-        }
-        terms.read = until;
+            None => buffer.matched,
+        };
+        self.only_assents = false;
+        self.record(scan.engine, &buffer.tokens);
+        buffer.forget();
     }
 
-    /// Matches as far as is possible in the middle of a sentence.
-    #[inline(never)]
-    pub fn catch_up(&mut self) {
-        self.read_hits(self.state.terms.settled(), None);
-        let grammar = self.state.grammar(self.engine);
-        let Matching { terms, phrases, findings, next, .. } = &mut *self.state;
-        let upcoming = terms.upcoming().map(|(place, _)| place).chain([*next]);
-        phrases.expire(grammar, upcoming, &mut report_to(findings));
-        if terms.hits.len() > MAX_WAITING_HITS / 2 {
-            let is_forgotten = |hit: &&Hit| hit.next.position + 2 * REACH < next.position;
-            let forgotten = terms.hits.iter().take(terms.read).take_while(is_forgotten).count();
-            terms.hits.drain(..forgotten);
-            terms.read -= forgotten;
-        }
+    /// Runs the rules over a second reading of some words, such as a list item after its lead-in.
+    pub fn judge_aside(&mut self, engine: &Engine, book: Book, tokens: &mut [Token]) {
+        self.terms.find(engine, tokens);
+        self.match_rules(engine, book, tokens, 0, None);
     }
 
+    /// Whether a field's value says no, or says nothing: "No", "false", "✗", "unknown, sorry".
+    pub fn denies(&mut self, engine: &Engine, value: &mut [Token]) -> bool {
+        self.terms.find(engine, value);
+        let is_symbol = |token: &Token| token.written & crate::text::written::SYMBOL != 0;
+        let stands_alone = |term: Stretch| {
+            value.get(term.next as usize).is_none_or(|next| !next.is_word() || is_symbol(next))
+        };
+        let mut leading = self.terms.with(traits::DENIES).take_while(|term| term.first == 0);
+        self.side == Side::Reply
+            && leading.any(|term| stands_alone(term) || value.first().is_some_and(is_symbol))
+    }
+
+    /// Whether the tokens end inside a term, as "Nut-Free Co." does in "Nut-Free Co. Mug".
+    pub fn end_in_term(&mut self, engine: &Engine, tokens: &mut [Token]) -> bool {
+        if !matches!(tokens, [.., last, _] if engine.before_inner_stops.contains(&last.node.number)) {
+            return false;
+        }
+        let tail = tokens.split_at_mut(tokens.len().saturating_sub(MAX_TERM_WORDS)).1;
+        (self.terms.find(engine, tail) as usize) < tail.len() - 1
+    }
+
+    /// Reports the matches that start from `from` and are certain. Returns where those end.
     #[inline]
-    fn end_sentence(&mut self) {
-        let Matching { terms, phrases, .. } = &*self.state;
-        if terms.seen_traits & traits::anchors(self.state.side) != 0 || !phrases.is_idle() {
-            self.match_sentence();
+    fn match_rules(
+        &mut self,
+        engine: &Engine,
+        book: Book,
+        tokens: &mut [Token],
+        from: u32,
+        horizon: Option<u32>,
+    ) -> u32 {
+        let mut open = self.search(engine, book, tokens, from, horizon);
+        let names = self.excepted(engine, tokens);
+        if self.hide_names_that_match(&names) {
+            open = self.search(engine, book, tokens, from, horizon);
         }
-        self.state.terms.clear_hits();
-        self.state.in_line = false;
-    }
-
-    #[inline]
-    fn match_sentence(&mut self) {
-        let grammar = self.state.grammar(self.engine);
-        let terms = &self.state.terms;
-        // With the whole sentence at hand, most phrases can be ruled out before they start.
-        let sifts = terms.read == 0 && self.state.phrases.is_idle() && terms.hits.len() <= MAX_SIFTED_HITS;
-        let mut candidates = Candidates::new();
-        if sifts {
-            let anchors = terms.hits.iter().filter(|hit| hit.traits & traits::anchors(self.state.side) != 0);
-            let written = terms.hits.iter().map(|hit| (hit.class, hit.written));
-            grammar.candidates(written, anchors.map(|hit| hit.class), |number| {
-                if !candidates.contains(&number) {
-                    candidates.push(number);
+        let until = open.into_iter().chain(horizon).min().unwrap_or(u32::MAX);
+        for name in names.iter().filter(|name| (from..until).contains(&name.first)) {
+            self.findings.except(name.span(tokens));
+            set_marks(tokens, *name, mark::EXCEPTED);
+        }
+        self.terms
+            .with(traits::REMOVED)
+            .filter(|term| term.first < until)
+            .for_each(|term| set_marks(tokens, term, mark::REMOVED));
+        for Matched { owner: rule, at } in self.phrases.matches.iter().copied() {
+            if at.first < until && !is_inside(&names, at) {
+                self.findings.confirm(engine, Finding { rule, span: at.span(tokens), is_regex: false });
+                if engine.rule(rule).is_some_and(|rule| rule.is_lowered) {
+                    set_marks(tokens, at, mark::LOWERED);
                 }
-            });
-            if candidates.is_empty() {
-                return;
             }
         }
-        self.read_hits(terms.hits.len(), sifts.then_some(&candidates));
-        let Matching { phrases, findings, .. } = &mut *self.state;
-        phrases.expire(grammar, std::iter::empty(), &mut report_to(findings));
+        until
     }
 
     #[inline]
-    pub fn finish(&mut self, end: u32) {
-        self.end_line(Span::empty_at(end));
-        self.end_sentence();
-        self.state.terms.walks.clear();
+    fn search(
+        &mut self,
+        engine: &Engine,
+        book: Book,
+        tokens: &[Token],
+        from: u32,
+        horizon: Option<u32>,
+    ) -> Option<u32> {
+        let (tables, grammar, hits) = (&engine.tables, engine.grammar(book), &*self.terms.hits);
+        let reads_hidden = book == Book::Cues;
+        let search = Search { tables, grammar, tokens, hits, reads_hidden, from, horizon };
+        self.phrases.find(search, |rule| reads_hidden || !self.findings.has_enough(engine, rule))
     }
+
+    /// The exceptions in the sentence, but for those that are used as a claim about something else.
+    #[inline]
+    fn excepted(&mut self, engine: &Engine, tokens: &[Token]) -> Vec<Stretch> {
+        let mut names: Vec<Stretch> = self.terms.with(traits::excepts(self.side)).collect();
+        if !names.is_empty() && self.phrases.matches.iter().any(|found| is_inside(&names, found.at)) {
+            let matches = std::mem::take(&mut self.phrases.matches);
+            self.search(engine, Book::Cues, tokens, 0, None);
+            let is_claim = |cue: &&Matched| {
+                engine.tables.cues.get(cue.owner as usize).is_some_and(|cue| &*cue.name == NAME_AS_CLAIM)
+            };
+            let mut claims: Vec<u32> =
+                self.phrases.matches.iter().filter(is_claim).map(|cue| cue.at.next).collect();
+            claims.sort_unstable();
+            names.retain(|name| claims.binary_search(&name.next).is_err());
+            self.phrases.matches = matches;
+        }
+        names
+    }
+
+    /// "Gluten-Free Brownie" must not lend its words to a longer match either, though "Peanut Blast" may.
+    #[inline]
+    fn hide_names_that_match(&mut self, names: &[Stretch]) -> bool {
+        if names.is_empty() {
+            return false;
+        }
+        let mut matching: Vec<Stretch> =
+            self.phrases.matches.iter().flat_map(|found| around(names, found.at)).collect();
+        matching.sort_unstable_by_key(|name| (name.first, name.next));
+        matching.dedup();
+        for hit in self.terms.hits.iter_mut().filter(|hit| hit.at.first < hit.at.next) {
+            hit.is_excepted = is_inside(&matching, hit.at);
+        }
+        !matching.is_empty()
+    }
+
+    #[inline]
+    fn record(&mut self, engine: &Engine, tokens: &[Token]) {
+        if self.sentences.is_some() && tokens.iter().any(Token::is_word) {
+            self.search(engine, Book::Cues, tokens, 0, None);
+            let sentence = Sentence::new(engine, tokens, &self.terms.hits, &self.phrases.matches);
+            self.sentences.get_or_insert_default().push(sentence);
+        }
+    }
+}
+
+/// Those of `names`, which are in the order of their starts, that contain `inner`.
+fn around(names: &[Stretch], inner: Stretch) -> impl Iterator<Item = Stretch> {
+    let earlier = names.iter().take(names.partition_point(|name| name.first <= inner.first)).rev();
+    earlier
+        .take_while(move |name| name.first + MAX_TERM_WORDS as u32 >= inner.next)
+        .copied()
+        .filter(move |name| name.contains(inner))
+}
+
+fn is_inside(names: &[Stretch], inner: Stretch) -> bool {
+    around(names, inner).next().is_some()
+}
+
+fn set_marks(tokens: &mut [Token], at: Stretch, marks: u8) {
+    tokens.get_mut(at.range()).into_iter().flatten().for_each(|token| token.marks |= marks);
 }

@@ -1,206 +1,235 @@
-//! Matches phrases over the hits of terms, with one thread for each partial match.
+//! Matches phrases over the terms of a sentence.
+//!
+//! Each slot gets the list of places that fill it. A phrase is then a join of its slots' lists, one
+//! step after another, in which only the earliest start is kept for each end.
 
 use smallvec::SmallVec;
 
-use super::collections::Bits;
-use super::side_index::SideIndex;
-use super::terms::{Hit, Place};
-use crate::engine::tables::{MAX_GAP, MAX_TERM_WORDS, Part, Phrase};
-use crate::text::Span;
+use super::grammar::Grammar;
+use super::tables::{MAX_TERM_WORDS, Part, Phrase, Step, Tables};
+use super::terms::Hit;
+use super::token::{Stretch, Token, mark};
 
-/// No hit that ends this many words after a thread's end can still concern it.
-pub const REACH: u32 = MAX_GAP + MAX_TERM_WORDS as u32 + 1;
+type Places = SmallVec<[Stretch; 4]>;
+
+/// What to search.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub tables: &'a Tables,
+    pub grammar: &'a Grammar,
+    pub tokens: &'a [Token],
+    pub hits: &'a [Hit],
+    pub reads_hidden: bool,
+    /// The tokens before this one are only there for guards to look back at.
+    pub from: u32,
+    /// In a sentence that goes on, the first position whose terms are not all known.
+    pub horizon: Option<u32>,
+}
 
 #[derive(Debug, Clone, Copy)]
-struct Thread {
-    phrase: u32,
-    /// How many steps have matched. After the last, the thread waits out `barred_after`.
-    step: u32,
-    next: Place,
-    span: Span,
+pub struct Matched {
+    /// The number of the rule or cue.
+    pub owner: u32,
+    pub at: Stretch,
 }
 
-/// Whether something at `to` is within the part's gap of something that ended just before `from`.
-#[inline]
-fn within(part: &Part, from: Place, to: Place) -> bool {
-    match to.position.checked_sub(from.position) {
-        Some(0) => true,
-        Some(gap) => gap <= u32::from(part.gap) && (part.crosses_clauses || from.clause == to.clause),
-        None => false,
-    }
+/// The working space, which is kept from one sentence to the next.
+#[derive(Debug, Default)]
+pub struct Phrases {
+    pub matches: Vec<Matched>,
+    candidates: Vec<u32>,
+    index: Index,
 }
 
-/// The phrases of one side.
-#[derive(Clone, Copy)]
-pub struct Grammar<'e> {
-    pub phrases: &'e [Phrase],
-    pub index: &'e SideIndex,
-}
-
-pub type Candidates = SmallVec<[u32; 8]>;
-
-impl Grammar<'_> {
+impl Phrases {
+    /// Fills `matches`. Returns where the earliest match that more words could complete starts.
     #[inline]
-    fn slots(&self, hit: &Hit) -> impl Iterator<Item = u32> {
-        let written = hit.written;
-        self.index
-            .fills
-            .get(hit.class)
-            .iter()
-            .filter(move |fill| fill.needs & !written == 0)
-            .map(|fill| fill.id)
-    }
-
-    #[inline(always)]
-    fn fills(&self, hit: &Hit, slot: u32) -> bool {
-        self.index.fills(hit.class, hit.written, slot)
-    }
-
-    /// Calls `found` with the only phrases that can match a sentence: those whose slots are all
-    /// filled by its `terms`, each a class and how it is written. `anchors` are the classes among
-    /// them that anchor a phrase.
-    #[inline(always)]
-    pub fn candidates(
-        &self,
-        terms: impl Iterator<Item = (u32, u8)> + Clone,
-        anchors: impl Iterator<Item = u32>,
-        mut found: impl FnMut(u32),
-    ) {
-        let partnered = terms.clone().filter_map(|(class, _)| self.index.partnered.get(class as usize));
-        let partnered = partnered.fold(Bits::default(), Bits::union);
-        let is_filled = |slot| terms.clone().any(|(class, written)| self.index.fills(class, written, slot));
-        for class in anchors {
-            for (number, lane) in self.index.anchored.get(class) {
-                if lane.is_none_or(|lane| {
-                    partnered.may_hold(lane.into()) & partnered.may_hold((lane | 1).into())
-                }) && let Some(phrase) = self.phrases.get(*number as usize)
-                    && phrase.required().all(|slot| slot == phrase.anchor || is_filled(slot))
-                {
-                    found(*number);
-                }
-            }
+    pub fn find(&mut self, search: Search, is_wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        self.matches.clear();
+        self.candidates.clear();
+        search.grammar.candidates(search.hits, search.horizon.is_none(), &mut self.candidates);
+        if self.candidates.is_empty() {
+            return None;
         }
-    }
-
-    fn may_start(&self, phrase: &Phrase, hit: &Hit, earlier: &[Hit]) -> bool {
-        let precedes = |part: &Part| {
-            let near = earlier
-                .iter()
-                .rev()
-                .take_while(|other| other.next.position + u32::from(part.gap) >= hit.first.position);
-            near.filter(|other| within(part, other.next, hit.first)).any(|other| self.fills(other, part.slot))
-        };
-        phrase.needed_before.iter().all(precedes) && !phrase.barred_before.iter().any(precedes)
-    }
-
-    fn lies_between(&self, slot: u32, thread: &Thread, hit: &Hit, earlier: &[Hit]) -> bool {
-        let since = earlier.iter().rev().take_while(|other| other.next.position > thread.next.position);
-        since
-            .filter(|other| {
-                other.first.position >= thread.next.position && other.next.position <= hit.first.position
-            })
-            .any(|other| self.fills(other, slot))
+        let phrases = self.candidates.iter().filter_map(|number| search.tables.phrases.get(*number as usize));
+        let phrases = phrases.filter(|phrase| is_wanted(phrase.owner));
+        self.index.fill(search, phrases.clone());
+        let mut join = Join { index: &self.index, search, chains: Vec::new(), spare: Vec::new(), open: None };
+        for phrase in phrases {
+            join.run(phrase);
+            self.matches.extend(join.chains.iter().map(|at| Matched { owner: phrase.owner, at: *at }));
+        }
+        join.open
     }
 }
 
 #[derive(Debug, Default)]
-pub struct Phrases {
-    threads: Vec<Thread>,
+struct Index {
+    /// By slot: the number of its list, counted from 1, or 0 if no candidate cites it.
+    numbers: Vec<u32>,
+    /// Each slot, and its places in the order of their starts.
+    lists: Vec<(u32, Places)>,
+    /// By position: where its clause starts.
+    clauses: Vec<u32>,
 }
 
-impl Phrases {
-    pub fn is_idle(&self) -> bool {
-        self.threads.is_empty()
-    }
-
-    /// Reads one hit. `only` limits which phrases may start.
-    pub fn read(
-        &mut self,
-        grammar: Grammar<'_>,
-        hit: &Hit,
-        earlier: &[Hit],
-        only: Option<&[u32]>,
-        found: &mut impl FnMut(u32, Span),
-    ) {
-        let mut advanced: SmallVec<[Thread; 16]> = SmallVec::new();
-        self.threads.retain(|thread| {
-            let Some(phrase) = grammar.phrases.get(thread.phrase as usize) else { return false };
-            let is_in_reach = hit.next.position <= thread.next.position + REACH;
-            let Some(step) = phrase.steps.get(thread.step as usize) else {
-                if !is_in_reach {
-                    found(phrase.rule, thread.span);
-                }
-                let bars =
-                    |part: &Part| within(part, thread.next, hit.first) && grammar.fills(hit, part.slot);
-                return is_in_reach && !phrase.barred_after.iter().any(bars);
-            };
-            if within(&step.part, thread.next, hit.first)
-                && grammar.fills(hit, step.part.slot)
-                && !step.barred.is_some_and(|slot| grammar.lies_between(slot, thread, hit, earlier))
-            {
-                let span = thread.span.union(hit.span);
-                advanced.push(Thread { step: thread.step + 1, next: hit.next, span, ..*thread });
-            }
-            is_in_reach
-        });
-
-        let mut start = |number: u32, phrase: &Phrase| {
-            if grammar.may_start(phrase, hit, earlier) {
-                advanced.push(Thread { phrase: number, step: 1, next: hit.next, span: hit.span });
-            }
-        };
-        let with_phrase = |number: &u32| Some((*number, grammar.phrases.get(*number as usize)?));
-        if let Some(candidates) = only {
-            for (number, phrase) in candidates.iter().filter_map(with_phrase) {
-                if phrase.steps.first().is_some_and(|step| grammar.fills(hit, step.part.slot)) {
-                    start(number, phrase);
-                }
-            }
-        } else {
-            let starting = grammar.slots(hit).flat_map(|slot| grammar.index.starting.get(slot));
-            starting.filter_map(with_phrase).for_each(|(number, phrase)| start(number, phrase));
+impl Index {
+    fn fill<'p>(&mut self, search: Search, phrases: impl Iterator<Item = &'p Phrase>) {
+        if self.numbers.is_empty() {
+            self.numbers = vec![0; search.tables.slots.len()];
         }
-
-        // Threads in the same state have the same future, so only the earliest is kept.
-        advanced.sort_unstable_by_key(|thread| (thread.phrase, thread.step, thread.span.start));
-        advanced.dedup_by_key(|thread| (thread.phrase, thread.step));
-        for thread in advanced {
-            match grammar.phrases.get(thread.phrase as usize) {
-                Some(phrase)
-                    if phrase.steps.len() == thread.step as usize && phrase.barred_after.is_empty() =>
+        for (slot, _) in self.lists.drain(..) {
+            self.numbers.get_mut(slot as usize).into_iter().for_each(|number| *number = 0);
+        }
+        for phrase in phrases {
+            phrase.slots().for_each(|slot| {
+                if let Some(number @ 0) = self.numbers.get_mut(slot as usize) {
+                    self.lists.push((slot, Places::new()));
+                    *number = self.lists.len() as u32;
+                }
+            });
+        }
+        let known = search.hits.iter().take_while(|hit| search.horizon.is_none_or(|end| hit.at.first < end));
+        for hit in known.filter(|hit| search.reads_hidden || !(hit.is_hidden || hit.is_excepted)) {
+            for slot in search.grammar.fills(hit) {
+                let number = self.numbers.get(slot as usize).map_or(0, |number| *number as usize);
+                if let Some((_, places)) = self.lists.get_mut(number.wrapping_sub(1))
+                    && places.last() != Some(&hit.at)
                 {
-                    found(phrase.rule, thread.span);
+                    places.push(hit.at);
                 }
-                _ => self.threads.push(thread),
             }
+        }
+        let mut start = 0;
+        self.clauses.clear();
+        self.clauses.push(0);
+        self.clauses.extend((1..).zip(search.tokens).map(|(next, token)| {
+            if !token.is_word() || token.has(mark::ENDS_CLAUSE) {
+                start = next;
+            }
+            start
+        }));
+    }
+
+    #[inline]
+    fn places(&self, slot: u32) -> &[Stretch] {
+        let number = self.numbers.get(slot as usize).map_or(0, |number| *number as usize);
+        self.lists.get(number.wrapping_sub(1)).map(|(_, places)| places.as_slice()).unwrap_or_default()
+    }
+
+    /// How early something can end, and still be within the part's gap of what starts at `first`.
+    #[inline]
+    fn floor(&self, part: &Part, first: u32) -> u32 {
+        let clause = self.clauses.get(first as usize).filter(|_| !part.crosses_clauses);
+        first.saturating_sub(part.gap.into()).max(clause.copied().unwrap_or(0))
+    }
+}
+
+/// Walks a list of places, for positions that never go back.
+struct Walker<'a> {
+    places: &'a [Stretch],
+    passed: usize,
+}
+
+impl<'a> Walker<'a> {
+    fn new(places: &'a [Stretch]) -> Self {
+        Self { places, passed: 0 }
+    }
+
+    /// The places that start before `position`, and those that start from it.
+    #[inline]
+    fn split(&mut self, position: u32) -> (&'a [Stretch], &'a [Stretch]) {
+        while self.places.get(self.passed).is_some_and(|place| place.first < position) {
+            self.passed += 1;
+        }
+        self.places.split_at(self.passed)
+    }
+}
+
+struct Join<'a> {
+    index: &'a Index,
+    search: Search<'a>,
+    /// The partial matches so far, in the order of their ends.
+    chains: Vec<Stretch>,
+    spare: Vec<Stretch>,
+    open: Option<u32>,
+}
+
+impl Join<'_> {
+    fn run(&mut self, phrase: &Phrase) {
+        self.chains.clear();
+        let is_hopeless = || phrase.required().any(|slot| self.index.places(slot).is_empty());
+        let Some((first, later)) = phrase.steps.split_first() else { return };
+        if self.search.horizon.is_none() && is_hopeless() {
+            return;
+        }
+        self.chains
+            .extend(self.index.places(first.part.slot).iter().filter(|at| at.first >= self.search.from));
+        phrase.needed_before.iter().for_each(|part| self.look_back(part, true));
+        phrase.barred_before.iter().for_each(|part| self.look_back(part, false));
+        self.order();
+        for step in later {
+            if self.chains.is_empty() {
+                return;
+            }
+            self.note_open(&step.part);
+            self.extend(step);
+            self.order();
+        }
+        phrase.barred_after.iter().for_each(|part| self.look_ahead(part));
+        phrase.barred_after.iter().for_each(|part| self.note_open(part));
+    }
+
+    fn order(&mut self) {
+        if !self.chains.is_sorted_by(|a, b| a.next < b.next) {
+            self.chains.sort_by_key(|chain| (chain.next, chain.first));
+            self.chains.dedup_by_key(|chain| chain.next);
         }
     }
 
-    /// Ends the threads that no hit starting at one of `upcoming` could concern.
-    pub fn expire(
-        &mut self,
-        grammar: Grammar<'_>,
-        upcoming: impl Iterator<Item = Place> + Clone,
-        found: &mut impl FnMut(u32, Span),
-    ) {
-        self.threads.retain(|thread| {
-            let Some(phrase) = grammar.phrases.get(thread.phrase as usize) else { return false };
-            let is_open = |part: &Part| upcoming.clone().any(|place| within(part, thread.next, place));
-            if let Some(step) = phrase.steps.get(thread.step as usize) {
-                return is_open(&step.part);
-            }
-            let is_waiting = phrase.barred_after.iter().any(is_open);
-            if !is_waiting {
-                found(phrase.rule, thread.span);
-            }
-            is_waiting
+    fn look_back(&mut self, part: &Part, is_needed: bool) {
+        let mut guards = Walker::new(self.index.places(part.slot));
+        self.chains.retain(|chain| {
+            let floor = self.index.floor(part, chain.first);
+            let earlier = guards.split(chain.first + 1).0.iter().rev();
+            let mut near = earlier.take_while(|guard| guard.first + MAX_TERM_WORDS as u32 >= floor);
+            near.any(|guard| (floor..=chain.first).contains(&guard.next)) == is_needed
         });
     }
 
-    /// The rule and start of every partial match.
-    pub fn partial(&self, grammar: Grammar<'_>) -> impl Iterator<Item = (u32, u32)> {
-        self.threads.iter().filter_map(move |thread| {
-            Some((grammar.phrases.get(thread.phrase as usize)?.rule, thread.span.start))
-        })
+    fn look_ahead(&mut self, part: &Part) {
+        let mut guards = Walker::new(self.index.places(part.slot));
+        self.chains.retain(|chain| {
+            let nearest = guards.split(chain.next).1.first();
+            nearest.is_none_or(|guard| self.index.floor(part, guard.first) > chain.next)
+        });
+    }
+
+    fn extend(&mut self, step: &Step) {
+        let mut bars = Walker::new(step.barred.map(|slot| self.index.places(slot)).unwrap_or_default());
+        let mut ended = 0;
+        self.spare.clear();
+        for place in self.index.places(step.part.slot) {
+            while self.chains.get(ended).is_some_and(|chain| chain.next <= place.first) {
+                ended += 1;
+            }
+            let mut floor = self.index.floor(&step.part, place.first);
+            let between = bars.split(place.first + 1).0.iter().rev().take_while(|bar| bar.first >= floor);
+            if let Some(bar) = { between }.find(|bar| bar.next <= place.first) {
+                floor = bar.next.min(bar.first + 1);
+            }
+            let in_reach = self.chains.iter().take(ended).rev().take_while(|chain| chain.next >= floor);
+            self.spare
+                .extend(in_reach.map(|chain| chain.first).min().map(|first| Stretch { first, ..*place }));
+        }
+        std::mem::swap(&mut self.chains, &mut self.spare);
+    }
+
+    /// Takes note of the chains that a term which is not known yet could still concern.
+    fn note_open(&mut self, part: &Part) {
+        let Some(horizon) = self.search.horizon else { return };
+        let floor = self.index.floor(part, horizon);
+        let open = self.chains.iter().rev().take_while(|chain| chain.next >= floor);
+        self.open = open.map(|chain| chain.first).chain(self.open).min();
     }
 }

@@ -1,20 +1,45 @@
-//! The one machine behind whole-text checks and streams.
+//! The one machine behind every check, whole or streamed.
 
 use super::decode::Ciphers;
-use super::findings::{Finding, ending_after};
-use super::index::{Engine, traits};
-use super::matcher::{Matcher, Matching};
-use super::reader::Reader;
+use super::findings::Finding;
+use super::index::Engine;
+use super::matcher::{Matcher, Scan};
+use super::reading::Sentence;
+use super::regex::Runs;
 use super::scorer::{Scored, Scorer};
-use super::sieve::{Clean, sift};
-use crate::engine::Side;
-use crate::text::Span;
-use crate::text::markup::Markup;
+use super::signs::Signs;
+use super::structure::Structure;
+use super::tables::Side;
+use super::token::Token;
+use crate::text::fold::{Kind, fold};
+use crate::text::layout::{Layout, Mark, Shown};
+use crate::text::lexicon::{Key, Lexicon, Node};
+use crate::text::tokenizer::{Break, Sink, Tokenizer, Word};
+use crate::text::{Span, written};
 
-/// A whole text has its findings decided whenever this many have gathered.
-const MAX_FRESH_FINDINGS: usize = 64;
-/// Decoding a shorter stretch costs less than stepping round it.
-const MIN_NOTED_SKIP: u32 = 64;
+/// A sentence that never ends is judged whenever this many more bytes of it have come.
+const WINDOW_BYTES: u32 = 400;
+const WHOLE_WINDOW_BYTES: u32 = 4000;
+/// An eager stream judges a long sentence again only when it has grown by this share.
+const EAGER_GROWTH: usize = 16;
+
+/// How often a scan stops to say what is decided. It changes nothing that is found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Whole,
+    Sentences,
+    Words,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    pub side: Side,
+    pub pace: Pace,
+    /// Runs the learned tier, if the policy has one.
+    pub scores: bool,
+    /// Keeps each [`Sentence`].
+    pub reads: bool,
+}
 
 /// What a scan found.
 #[derive(Debug)]
@@ -28,227 +53,285 @@ pub struct Report {
     pub is_foreign: bool,
     pub may_be_encoded: bool,
     pub ciphers: Ciphers,
-    /// Stretches that are known to hold nothing to decode, in order.
-    pub skipped: Vec<Span>,
 }
 
 impl Report {
     #[inline]
-    pub fn nothing(side: Side, was_scored: bool) -> Self {
-        Self {
-            side,
-            findings: Vec::new(),
-            was_scored,
-            scored: None,
-            has_invisible_text: false,
-            has_encoded_text: false,
-            is_foreign: false,
-            may_be_encoded: false,
-            ciphers: Ciphers::default(),
-            skipped: Vec::new(),
-        }
+    pub fn is_empty(&self) -> bool {
+        self.findings.is_empty()
+            && self.scored.is_none()
+            && !(self.has_invisible_text || self.has_encoded_text || self.is_foreign)
     }
 }
 
-/// It borrows nothing, so a scrubber can own it; every call must be given the same engine.
+/// Every call must be given the same engine, and a text that begins with that of the call before.
 #[derive(Debug)]
 pub struct Scanner {
-    markup: Markup,
-    reader: Reader,
-    /// How many bytes have been fed.
-    length: u32,
-    /// Where the earliest partial match of a blocking phrase, or any unfinished term, starts.
-    phrases_open_from: Option<u32>,
-    first_scored_block: Option<u32>,
-    skipped: Vec<Span>,
+    pace: Pace,
+    layout: Layout,
+    tokenizer: Tokenizer,
+    signs: Signs,
+    structure: Structure,
+    /// Boxed, since most policies have no regex.
+    regexes: Option<Box<Runs>>,
+    /// Where it last stopped, and how long the sentence was then.
+    stopped_at: (u32, usize),
+    /// The last place where a stream may be cut: the end of a sentence, or of a window of a long one.
+    pub boundary: u32,
 }
 
 impl Scanner {
-    /// `scores` runs the scorer, if the policy has one.
-    #[inline(always)]
-    pub fn new(engine: &Engine, side: Side, scores: bool) -> Self {
-        let reader = Reader::new(engine, side, scores);
+    #[inline]
+    pub fn new(engine: &Engine, Options { side, pace, scores, reads }: Options) -> Self {
+        let scorer = engine.weights.as_ref().filter(|_| scores).map(|weights| Scorer::new(weights, side));
         Self {
-            markup: Markup::default(),
-            reader,
-            length: 0,
-            phrases_open_from: None,
-            first_scored_block: None,
-            skipped: Vec::new(),
+            pace,
+            layout: Layout::new(side == Side::Reply),
+            tokenizer: Tokenizer::default(),
+            signs: Signs::default(),
+            structure: Structure::new(Matcher::new(side, scorer, reads)),
+            regexes: (!engine.regexes(side).is_empty()).then(Box::default),
+            stopped_at: (0, 0),
+            boundary: 0,
         }
     }
 
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
     #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
-        Self::scan_unless_clean(engine, side, text, scores)
-            .unwrap_or_else(|| Report::nothing(side, scores && engine.model.is_some()))
-    }
-
-    /// As [`Self::scan`], with `None` if the sieve clears it all.
-    #[inline(always)]
-    pub fn scan_unless_clean(engine: &Engine, side: Side, text: &str, scores: bool) -> Option<Report> {
-        let clean = sift(engine, side, text.as_bytes(), 0, scores);
-        (clean.end < text.len() || text.is_empty())
-            .then(|| Self::scan_rest(engine, side, text, scores, clean))
-    }
-
-    #[inline]
-    fn scan_rest(engine: &Engine, side: Side, text: &str, scores: bool, clean: Clean) -> Report {
-        let mut scanner = Self::new(engine, side, scores);
-        // The scorer reads a sentence in the light of the one before, so it can skip none.
-        if scanner.scorer().is_none() {
-            scanner.skip(clean);
-        }
-        scanner.read_whole(engine, text);
+        let mut scanner = Self::new(engine, Options { side, pace: Pace::Whole, scores, reads: false });
+        scanner.finish(engine, text, true);
         scanner.take_report()
     }
 
+    /// Reads on until more has been decided, and returns false if the text ran out first. Where it
+    /// stops depends on the text alone.
     #[inline]
-    fn skip(&mut self, clean: Clean) {
-        let skipped = Span::new(self.length as usize, clean.end);
-        if skipped.start < skipped.end {
-            self.reader.skip(clean.letters);
-            self.length = skipped.end;
-            if skipped.end - skipped.start >= MIN_NOTED_SKIP {
-                self.skipped.push(skipped);
-            }
-        }
-    }
-
-    #[inline]
-    pub fn read_whole(&mut self, engine: &Engine, text: &str) {
-        let bytes = text.as_bytes();
-        // Once at most in each sentence, so that no byte is sifted twice.
-        let mut may_sift = false;
-        while let Some(ch) = text.get(self.length as usize..).and_then(|rest| rest.chars().next()) {
-            if self.reader.matching.findings.fresh.len() > MAX_FRESH_FINDINGS {
-                self.decide(engine);
-            }
-            let at = self.length as usize;
-            if ch.is_ascii_alphabetic() && self.markup.held_from().is_none() && self.reader.is_idle() {
-                if std::mem::take(&mut may_sift) && self.reader.matching.is_between_sentences() {
-                    self.skip(sift(engine, self.reader.matching.side, bytes, at, false));
-                    continue;
+    pub fn step(&mut self, engine: &Engine, text: &str, is_final: bool) -> bool {
+        let scan = Scan { engine, text };
+        let window = if self.pace == Pace::Whole { WHOLE_WINDOW_BYTES } else { WINDOW_BYTES };
+        while let Some((shown, span)) = self.layout.next(text, is_final) {
+            self.read(scan, shown, span);
+            let (stopped_at, length) = self.stopped_at;
+            if let Some(end) = self.structure.ended_at.take() {
+                self.signs.languages.end_sentence();
+                let end = end.max(span.start);
+                if !self.structure.matcher.only_assents || end - self.boundary > WINDOW_BYTES {
+                    self.boundary = self.boundary.max(end.min(self.words_undecided_from()));
                 }
-                let read = self.reader.read_plain(engine, bytes, at);
-                (self.length, may_sift) = (read.end as u32, read.ended_sentence);
-                if read.end > at {
-                    continue;
+            } else if span.end - stopped_at >= window
+                || (self.pace == Pace::Words && self.structure.length() > length + length / EAGER_GROWTH)
+            {
+                self.structure.catch_up(scan, self.unread_from());
+                self.boundary = self.boundary.max(self.words_undecided_from());
+            } else {
+                continue;
+            }
+            self.stopped_at = (span.end, self.structure.length());
+            self.decide_regexes(engine);
+            return true;
+        }
+        false
+    }
+
+    /// Reads the rest. If the text was cut short, its last word may be half of one and is left out.
+    #[inline]
+    pub fn finish(&mut self, engine: &Engine, text: &str, is_whole: bool) {
+        while self.step(engine, text, is_whole) {}
+        let scan = Scan { engine, text };
+        if is_whole {
+            self.tokenizer.finish(&mut Words {
+                scan,
+                signs: &mut self.signs,
+                structure: &mut self.structure,
+            });
+        }
+        self.structure.finish(scan);
+        self.signs.languages.end_sentence();
+        if let Some(mut runs) = self.regexes.take() {
+            let Matcher { side, findings, .. } = &mut self.structure.matcher;
+            if is_whole {
+                runs.finish(engine.regexes(*side), findings);
+            }
+            findings.decide(engine, u32::MAX);
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, scan: Scan, shown: Shown, span: Span) {
+        let Self { tokenizer, signs, structure, regexes, .. } = self;
+        let bytes = scan.text.as_bytes().get(span.range()).unwrap_or_default();
+        let Matcher { side, findings, .. } = &mut structure.matcher;
+        if let Some(runs) = regexes {
+            runs.read(scan.engine.regexes(*side), scan.text, shown, span, findings);
+        }
+        if *side == Side::Input {
+            signs.note_bytes(
+                scan.text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' '),
+                bytes,
+            );
+        }
+        let mut words = Words { scan, signs, structure };
+        match shown {
+            Shown::Letters | Shown::LettersAndSpace => {
+                let letters = bytes.strip_suffix(b" ").unwrap_or(bytes);
+                words.signs.languages.count_ascii(letters.len());
+                tokenizer.letters(
+                    letters,
+                    Span { end: span.start + letters.len() as u32, ..span },
+                    &mut words,
+                );
+                if shown == Shown::LettersAndSpace {
+                    tokenizer.separate(' ', &mut words);
                 }
             }
-            self.feed(engine, ch);
-            may_sift |= matches!(ch, '.' | '?' | '!');
+            Shown::Char(ch) => words.feed(tokenizer, ch, span),
+            Shown::Accented(ch) => [ch, '\u{301}'].into_iter().for_each(|ch| words.feed(tokenizer, ch, span)),
+            Shown::Tag | Shown::Nothing => tokenizer.skip_markup(&mut words),
+            Shown::Mark(mark) => {
+                tokenizer.finish(&mut words);
+                words.structure.mark(scan, mark, span.start);
+                if let Mark::Nothing { .. } = mark {
+                    const NONE: &[u8] = b"none";
+                    words.word(Word {
+                        spelling: NONE,
+                        key: Key::of(NONE),
+                        span,
+                        written: written::WHOLE_WORD,
+                    });
+                    words.structure.mark(scan, Mark::End, span.end);
+                }
+            }
         }
-        self.finish(engine);
     }
 
-    #[inline]
-    fn feed(&mut self, engine: &Engine, ch: char) {
-        let span = Span { start: self.length, end: self.length + ch.len_utf8() as u32 };
-        self.length = span.end;
-        self.reader.feed_regexes(engine, false, Some((ch, span)));
-        self.markup.feed(ch, span, &mut |ch, span| self.reader.feed(engine, ch, span));
-    }
-
-    /// Reads the next character of a stream, and decides all that can be decided.
-    pub fn push(&mut self, engine: &Engine, ch: char) {
-        self.feed(engine, ch);
-        if std::mem::take(&mut self.reader.matching.is_stale) {
-            Matcher { engine, state: &mut self.reader.matching }.catch_up();
-            self.phrases_open_from = self.reader.matching.open_from(engine, |rule| engine.blocks(rule));
+    fn decide_regexes(&mut self, engine: &Engine) {
+        if self.structure.matcher.findings.waiting_from().is_some() {
+            let offset = self.words_undecided_from();
+            self.structure.matcher.findings.decide(engine, offset);
         }
-        let unread_from = self.unread_from();
-        self.scorer().into_iter().for_each(|scorer| scorer.reach(unread_from));
-        self.decide_if_needed(engine);
     }
 
-    #[inline]
-    pub fn finish(&mut self, engine: &Engine) {
-        self.markup.flush(&mut |ch, span| self.reader.feed(engine, ch, span));
-        self.reader.finish(engine, self.length);
-        self.decide_if_needed(engine);
-    }
-
-    pub fn scorer(&mut self) -> Option<&mut Scorer> {
-        self.reader.matching.scorer.as_mut()
-    }
-
-    /// Where the text that has not become words yet starts.
+    /// Where the text that has not become tokens yet starts.
     fn unread_from(&self) -> u32 {
-        self.reader.tokenizer.held_from().or(self.markup.held_from()).unwrap_or(self.length)
+        self.tokenizer.held_from().unwrap_or(self.layout.at as u32)
     }
 
     #[inline]
-    fn decide_if_needed(&mut self, engine: &Engine) {
-        let Matching { findings, scorer, .. } = &self.reader.matching;
-        if !findings.is_settled() || scorer.as_ref().is_some_and(Scorer::is_waiting) {
-            self.decide(engine);
-        }
+    fn words_undecided_from(&self) -> u32 {
+        self.structure.undecided_from().unwrap_or(u32::MAX).min(self.unread_from())
     }
 
-    /// Holds the rules' matches against the exceptions, and the scorer's against both.
-    fn decide(&mut self, engine: &Engine) {
-        let unread_from = self.unread_from();
-        let Matching { terms, findings, .. } = &mut self.reader.matching;
-        let exception = terms.walks.iter().find(|walk| walk.traits & traits::MAY_EXCEPT != 0);
-        let exception_from = engine.has_exceptions.then(|| exception.map_or(unread_from, |walk| walk.start));
-        findings.decide(engine, &terms.exceptions, exception_from.unwrap_or(u32::MAX));
-
-        let is_lowered = |rule| engine.rule(rule).is_some_and(|rule| rule.is_lowered);
-        let open = [
-            self.reader.matching.open_from(engine, is_lowered),
-            self.reader.regexes_open_from(engine, is_lowered),
-        ];
-        let Matching { terms, findings, scorer: Some(scorer), .. } = &mut self.reader.matching else {
-            return;
-        };
-        let is_excused = |window: Span| {
-            let mut excuses = ending_after(&terms.exceptions, window.start)
-                .chain(ending_after(&findings.lowered, window.start));
-            excuses.any(|excuse| excuse.overlaps(window))
-        };
-        self.first_scored_block =
-            scorer.settle(open.into_iter().flatten().fold(unread_from, u32::min), is_excused);
-    }
-
-    /// No block that is still unknown can start before this offset.
-    pub fn undecided_from(&self, engine: &Engine) -> u32 {
-        let Matching { findings, scorer, .. } = &self.reader.matching;
-        let regexes = self.reader.regexes_open_from(engine, |rule| engine.blocks(rule));
-        let scorer = scorer.as_ref().and_then(Scorer::undecided_from);
-        let open = [regexes, scorer, findings.waiting_from, self.phrases_open_from];
-        open.into_iter().flatten().fold(self.unread_from(), u32::min)
+    /// No match that is still unknown can start before this offset.
+    pub fn undecided_from(&self) -> u32 {
+        let regexes = self.regexes.as_ref().and_then(|runs| runs.open_from());
+        regexes
+            .into_iter()
+            .chain(self.structure.matcher.findings.waiting_from())
+            .fold(self.words_undecided_from(), u32::min)
     }
 
     /// Where the earliest text that is known to block starts.
     pub fn first_block(&self) -> Option<u32> {
-        self.reader.matching.findings.first_block.into_iter().chain(self.first_scored_block).min()
+        let Matcher { findings, scorer, .. } = &self.structure.matcher;
+        let scored = scorer.as_ref().and_then(|scorer| scorer.best).filter(|best| best.blocks);
+        findings.first_block.into_iter().chain(scored.map(|scored| scored.span.start)).min()
     }
 
-    pub fn sentence_start(&self) -> u32 {
-        self.reader.tokenizer.sentence_start
+    pub fn read_until(&self) -> usize {
+        self.layout.at
     }
 
     pub fn leans_foreign(&self) -> bool {
-        self.reader.letters.lean_foreign()
+        self.signs.languages.leans_foreign()
+    }
+
+    pub fn take_sentences(&mut self) -> Vec<Sentence> {
+        self.structure.matcher.sentences.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    #[cfg(feature = "training")]
+    pub fn scorer(&mut self) -> Option<&mut Scorer> {
+        self.structure.matcher.scorer.as_mut()
+    }
+
+    /// What flags the text that was decided since the last call. A signal holds for all that follows it.
+    pub fn take_flags(&mut self) -> Report {
+        let Matcher { findings, scorer, .. } = &mut self.structure.matcher;
+        let (findings, scored) =
+            (std::mem::take(&mut findings.flags), scorer.as_mut().and_then(|scorer| scorer.flag.take()));
+        self.report(findings, scored)
     }
 
     #[inline]
     pub fn take_report(&mut self) -> Report {
-        let may_be_encoded = self.reader.may_be_encoded();
-        let Reader { tokenizer, matching, hidden, letters, .. } = &mut self.reader;
+        let Matcher { findings, scorer, .. } = &mut self.structure.matcher;
+        let (findings, scored) =
+            (std::mem::take(&mut findings.confirmed), scorer.as_ref().and_then(|scorer| scorer.best));
+        self.report(findings, scored)
+    }
+
+    #[inline]
+    fn report(&self, findings: Vec<Finding>, scored: Option<Scored>) -> Report {
+        let Self { signs, tokenizer, structure: Structure { matcher, .. }, .. } = self;
         Report {
-            side: matching.side,
-            findings: std::mem::take(&mut matching.findings.confirmed),
-            was_scored: matching.scorer.is_some(),
-            scored: matching.scorer.as_ref().and_then(|scorer| scorer.best),
-            has_invisible_text: hidden.is_suspicious || tokenizer.saw_invisible_joint,
+            side: matcher.side,
+            findings,
+            was_scored: matcher.scorer.is_some(),
+            scored,
+            has_invisible_text: signs.hidden.is_suspicious || tokenizer.saw_invisible_joint,
             has_encoded_text: false,
-            is_foreign: letters.are_foreign(),
-            may_be_encoded,
-            ciphers: matching.ciphers,
-            skipped: std::mem::take(&mut self.skipped),
+            is_foreign: signs.languages.is_foreign(),
+            may_be_encoded: signs.may_be_encoded(),
+            ciphers: signs.ciphers,
         }
+    }
+}
+
+impl Engine {
+    /// What each sentence of a text mentions. Text past the scan limit is not read.
+    pub fn read(&self, text: &str) -> Vec<Sentence> {
+        let mut scanner =
+            Scanner::new(self, Options { side: Side::Input, pace: Pace::Whole, scores: false, reads: true });
+        scanner.finish(self, super::head(text, super::MAX_SCAN_BYTES), true);
+        scanner.take_sentences()
+    }
+}
+
+/// Takes the tokenizer's words to the sentence that they belong to.
+struct Words<'a> {
+    scan: Scan<'a>,
+    signs: &'a mut Signs,
+    structure: &'a mut Structure,
+}
+
+impl Words<'_> {
+    fn feed(&mut self, tokenizer: &mut Tokenizer, ch: char, span: Span) {
+        for folded in fold(ch) {
+            self.signs.hidden.feed(ch, folded.kind == Kind::Invisible, span);
+            self.signs.languages.count(ch, folded, &self.scan.engine.coverage);
+            tokenizer.feed(folded, span, self);
+        }
+    }
+}
+
+impl Sink for Words<'_> {
+    fn lexicon(&self) -> &Lexicon {
+        &self.scan.engine.lexicon
+    }
+
+    #[inline]
+    fn word(&mut self, word: Word<'_>) {
+        let Engine { lexicon, coverage, .. } = self.scan.engine;
+        let token = Token::word(lexicon, word);
+        if token.node.number == Node::UNLISTED.number && self.structure.matcher.side == Side::Input {
+            self.signs.ciphers.notice(word.spelling, word.written, lexicon);
+        }
+        self.signs.languages.count_word(&token, coverage);
+        self.structure.push(self.scan, token);
+    }
+
+    fn punctuation(&mut self, kind: Break, span: Span) {
+        self.structure.push(self.scan, Token::punctuation(self.scan.engine, kind, span));
     }
 }

@@ -1,10 +1,9 @@
-//! A compiled policy as plain data: what is hashed, stored and embedded.
-//!
-//! Any change to these types, or to how they are read, needs a new `ENGINE_REVISION`.
+//! The terms, phrases and rules of a compiled policy, as plain data.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::fold::{self, Kind};
 use crate::text::named::named;
 use crate::text::spelling::Pattern;
 
@@ -19,30 +18,58 @@ pub mod word {
     pub const START: u32 = 4;
     pub const END: u32 = 5;
 
-    /// A line end is no word.
-    #[inline(always)]
-    pub fn of(kind: Break) -> Option<u32> {
+    pub fn of(kind: Break) -> u32 {
         match kind {
-            Break::Pause => Some(PAUSE),
-            Break::Stop => Some(STOP),
-            Break::Question => Some(QUESTION),
-            Break::LineEnd => None,
+            Break::Pause | Break::Colon => PAUSE,
+            Break::Stop => STOP,
+            Break::Question => QUESTION,
         }
     }
 }
 
 /// Sets that every policy has, by number.
 pub mod set {
-    pub const RESERVED: [&str; 3] = ["ignore", "common", "(exception)"];
+    use std::collections::BTreeSet;
+
+    /// No policy can spell those in brackets.
+    pub const RESERVED: [&str; 8] = [
+        "ignore",
+        "common",
+        "only-assents",
+        "field-denial",
+        "excepted-name",
+        "(input)",
+        "(reply)",
+        "(removed)",
+    ];
     pub const IGNORE: u32 = 0;
     pub const COMMON: u32 = 1;
-    pub const EXCEPTION: u32 = 2;
+    pub const ASSENT: u32 = 2;
+    pub const DENIAL: u32 = 3;
+    /// Includes the next two.
+    pub const EXCEPTION: u32 = 4;
+    pub const INPUT_EXCEPTION: u32 = 5;
+    pub const REPLY_EXCEPTION: u32 = 6;
+    pub const REMOVED: u32 = 7;
+
+    /// The cited sets, and all that they include.
+    pub fn closure(sets: &[super::Set], cited: &[u32]) -> BTreeSet<u32> {
+        let (mut reached, mut pending) = (BTreeSet::new(), cited.to_vec());
+        while let Some(number) = pending.pop() {
+            if reached.insert(number) {
+                pending.extend(sets.get(number as usize).into_iter().flat_map(|set| &set.includes));
+            }
+        }
+        reached
+    }
 }
+
+/// An exception at the end of a match of this cue excepts nothing.
+pub const NAME_AS_CLAIM: &str = "name-as-claim";
 
 pub static SCORER_WEIGHTS: &[u8] = include_bytes!("../../policies/food-safety/scorer.bin");
 
-/// On each side.
-pub const MAX_PARTNERED: usize = 128;
+pub const KEY_SLOTS: usize = 4;
 pub const MAX_GAP: u32 = 40;
 pub const MAX_TERM_WORDS: usize = 32;
 
@@ -51,12 +78,21 @@ pub struct Tables {
     pub languages: Vec<String>,
     pub scorer: bool,
     pub rules: Vec<Rule>,
+    pub cues: Vec<Cue>,
     pub phrases: Vec<Phrase>,
-    pub regexes: Vec<Regex>,
+    pub regexes: Vec<RegexSource>,
     pub sets: Vec<Set>,
     /// For each distinct phrase part, the sets that can fill it.
     pub slots: Vec<Vec<u32>>,
     pub vocabulary: Vocabulary,
+}
+
+impl Tables {
+    /// Those of the rule with this id, or else of the cue with this name.
+    pub fn examples_of(&mut self, id: &str) -> Option<&mut Examples> {
+        let of_rule = self.rules.iter_mut().find(|rule| rule.id == id).map(|rule| &mut rule.examples);
+        of_rule.or(self.cues.iter_mut().find(|cue| *cue.name == *id).map(|cue| &mut cue.examples))
+    }
 }
 
 named! {
@@ -90,6 +126,18 @@ pub struct Rule {
     pub category: String,
     /// The operator turned it down or off, so the scorer must not block in its place.
     pub is_lowered: bool,
+    pub examples: Examples,
+}
+
+/// Phrases that give no verdict, but tell the layers above what a sentence does.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cue {
+    pub name: Arc<str>,
+    pub examples: Examples,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Examples {
     pub must_match: Vec<String>,
     pub must_not_match: Vec<String>,
 }
@@ -97,7 +145,7 @@ pub struct Rule {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Set {
     /// Empty for the words that a phrase spells out itself.
-    pub name: String,
+    pub name: Arc<str>,
     pub includes: Vec<u32>,
 }
 
@@ -119,21 +167,28 @@ pub struct Step {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Phrase {
-    pub rule: u32,
+    /// The number of its rule or cue.
+    pub owner: u32,
+    pub is_cue: bool,
+    /// It also reads a field whose value says no.
+    pub reads_denials: bool,
     pub needed_before: Vec<Part>,
     pub barred_before: Vec<Part>,
     pub steps: Vec<Step>,
     pub barred_after: Vec<Part>,
-    /// Its rarest slot. A sentence that lacks it is not searched for this phrase.
-    pub anchor: u32,
-    /// The next two rarest, if it is one of the [`MAX_PARTNERED`] whose anchors are most common.
-    pub partners: Option<[u32; 2]>,
+    /// Its first slot and the rarest of the others. A sentence that lacks one is not searched for it.
+    pub keys: [u32; KEY_SLOTS],
 }
 
 impl Phrase {
     /// The slots that every match fills.
     pub fn required(&self) -> impl Iterator<Item = u32> {
         self.steps.iter().map(|step| &step.part).chain(&self.needed_before).map(|part| part.slot)
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        let guards = self.barred_before.iter().chain(&self.barred_after).map(|part| part.slot);
+        self.required().chain(guards).chain(self.steps.iter().filter_map(|step| step.barred))
     }
 }
 
@@ -152,128 +207,16 @@ pub struct Vocabulary {
     /// Every word, with a space after each.
     pub words: String,
     pub word_classes: Vec<u32>,
-    pub long_terms: LongTerms,
+    /// The words and the class of each term of several words.
+    pub long_terms: Vec<(Vec<u32>, u32)>,
     pub patterns: Vec<Pattern>,
     /// Each distinct list of memberships. The first is empty.
     pub classes: Vec<Vec<Membership>>,
 }
 
-/// Terms of several words, sorted. They are kept in columns, which compress better than rows.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct LongTerms {
-    /// How many words each shares with the one before, and how many follow the first that differs.
-    lengths: Vec<(u8, u8)>,
-    /// How far past the one before's that first word is.
-    steps: Vec<u32>,
-    later_words: Vec<u32>,
-    classes: Vec<u32>,
-}
-
-impl LongTerms {
-    /// `words` must sort after `previous`, the term that was added last.
-    pub fn push(&mut self, previous: &[u32], words: &[u32], class: u32) {
-        let shared = words.iter().zip(previous).take_while(|(a, b)| a == b).count();
-        if let Some([first, later @ ..]) = words.get(shared..) {
-            self.lengths.push((shared as u8, later.len() as u8));
-            self.steps.push(first - previous.get(shared).unwrap_or(&0));
-            self.later_words.extend(later);
-            self.classes.push(class);
-        }
-    }
-
-    /// How many words they have, apart from the shared ones.
-    pub fn word_count(&self) -> usize {
-        self.steps.len() + self.later_words.len()
-    }
-
-    /// Visits each with the count of words that it shares with the one before, its words and its class.
-    #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize, &[u32], u32)) {
-        let (mut words, mut later_words) = (Vec::new(), self.later_words.iter());
-        for (((shared, later), step), class) in self.lengths.iter().zip(&self.steps).zip(&self.classes) {
-            let shared = words.len().min(usize::from(*shared));
-            let first = step.wrapping_add(words.get(shared).copied().unwrap_or(0));
-            words.truncate(shared);
-            words.push(first);
-            words.extend(later_words.by_ref().take(usize::from(*later)));
-            visit(shared, &words, *class);
-        }
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Regex {
+pub struct RegexSource {
     pub rule: u32,
+    pub pattern: String,
     pub is_folded: bool,
-    /// A Thompson NFA over characters. It starts at the last instruction.
-    pub program: Vec<Instruction>,
-    pub classes: Vec<Class>,
-}
-
-/// A regex's set of characters.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Class {
-    /// Sorted, and inclusive.
-    pub ranges: Vec<(char, char)>,
-    /// Bits for what `\d`, `\w`, `\s` and their opposites add. Every character has one.
-    pub categories: u8,
-    pub is_negated: bool,
-}
-
-impl Class {
-    pub const DIGIT: u8 = 1;
-    pub const LETTER: u8 = 2;
-    pub const SPACE: u8 = 4;
-    const OTHER: u8 = 8;
-
-    fn category(ch: char) -> u8 {
-        match fold::fold(ch).next().map(|folded| (folded.kind, folded.ch)) {
-            Some((Kind::Digit, '@' | '$')) => Self::OTHER,
-            Some((Kind::Digit, _)) => Self::DIGIT,
-            Some((Kind::Letter | Kind::Syllable | Kind::Mark, _) | (_, '_')) => Self::LETTER,
-            Some((Kind::Space | Kind::LineEnd, _)) => Self::SPACE,
-            _ => Self::OTHER,
-        }
-    }
-
-    #[inline]
-    fn holds(&self, ch: char) -> bool {
-        let range = self.ranges.get(self.ranges.partition_point(|(_, last)| *last < ch));
-        let is_listed = range.is_some_and(|(first, _)| *first <= ch)
-            || (self.categories != 0 && self.categories & Self::category(ch) != 0);
-        is_listed != self.is_negated
-    }
-}
-
-impl Regex {
-    /// Where an instruction leads on reading `read`, if it accepts it.
-    #[inline]
-    pub fn step(&self, instruction: Instruction, read: char) -> Option<u32> {
-        match instruction {
-            Instruction::Char { ch, next } => (ch == read).then_some(next),
-            Instruction::Class { class, next } => {
-                self.classes.get(class as usize)?.holds(read).then_some(next)
-            }
-            _ => None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub enum Instruction {
-    Match,
-    Char { ch: char, next: u32 },
-    Class { class: u32, next: u32 },
-    Look { look: Look, next: u32 },
-    Split(u32, u32),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Look {
-    TextStart,
-    TextEnd,
-    LineStart,
-    LineEnd,
-    WordEdge,
-    NotWordEdge,
 }

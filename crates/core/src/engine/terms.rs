@@ -1,176 +1,127 @@
-//! Finds terms in a stream of words, by walking the lexicon's trie.
+//! Finds the policy's terms in a sentence, by walking the lexicon's trie from each word.
 
-use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
-use super::index::traits;
-use crate::engine::tables::MAX_TERM_WORDS;
-use crate::text::lexicon::{Key, Lexicon, Node, follower_bit};
-use crate::text::{Span, written};
-
-/// Where a word lies among words.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Place {
-    /// Counts words and punctuation.
-    pub position: u32,
-    /// Counts pauses and line ends.
-    pub clause: u32,
-}
+use super::index::{Engine, traits};
+use super::tables::word;
+use super::token::{Stretch, Token, mark};
+use crate::text::written;
 
 /// An occurrence of a term.
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {
     pub class: u32,
-    pub first: Place,
-    /// The place of whatever follows it directly.
-    pub next: Place,
-    pub span: Span,
+    pub at: Stretch,
+    pub traits: u16,
     pub written: u8,
-    pub traits: u8,
-    pub topics: u16,
-}
-
-impl Hit {
-    /// The same stretch of text, as an occurrence of the node's term.
-    #[inline(always)]
-    pub fn of(self, node: &Node) -> Self {
-        Self { class: node.class, traits: node.traits, topics: node.topics, ..self }
-    }
-}
-
-/// The start of what may be a longer term.
-#[derive(Debug, Clone, Copy)]
-pub struct Walk {
-    followers: u64,
-    node: u32,
-    pub first: Place,
-    pub start: u32,
-    written: u8,
-    pub traits: u8,
+    /// It lies inside a name that would match by itself.
+    pub is_excepted: bool,
+    /// It lies inside a term of `ignore`.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Terms {
-    /// Oldest first.
-    pub walks: ArrayVec<Walk, MAX_TERM_WORDS>,
-    /// The followers of all the walks together, and perhaps of some that have ended.
-    followers: u64,
-    /// The hits of the current sentence, in the order of their ends.
-    pub hits: SmallVec<[Hit; 40]>,
-    /// How many of them the phrases have read.
-    pub read: usize,
-    /// The traits of all those hits together.
-    pub seen_traits: u8,
-    /// Of the hits that the scorer has not been given.
-    pub fresh_topics: u16,
-    pub exceptions: Vec<Span>,
+    /// In the order of their starts.
+    pub hits: SmallVec<[Hit; 48]>,
+    /// Those of all the hits together.
+    pub traits: u16,
 }
 
 impl Terms {
-    /// Takes the next word. `token` says where it is; its class is not read.
-    #[inline(always)]
-    pub fn advance(&mut self, lexicon: &Lexicon, word: Option<(u32, &Node)>, token: Hit) -> bool {
-        let Some((number, node)) = word else {
-            self.walks.clear();
-            return true;
-        };
-        let is_visible = if std::mem::replace(&mut self.followers, node.followers) & follower_bit(number) != 0
-        {
-            self.extend_walks(lexicon, number, token)
-        } else {
-            self.walks.clear();
-            true
-        };
-        if node.class != 0 && is_visible {
-            self.push(token.of(node));
-        }
-        if node.followers != 0 {
-            let Hit { first, span, written, .. } = token;
-            // There is room, since no two walks are of the same length.
-            _ = self.walks.try_push(Walk {
-                followers: node.followers,
-                node: number,
-                first,
-                start: span.start,
-                written,
-                traits: node.traits,
-            });
-        }
-        is_visible
-    }
-
-    /// Returns false if the word ended a term of `ignore`, which hides it.
+    /// Finds the terms of `tokens`, and gives each token its topics. Returns the first position at
+    /// which a term could still start if more words came.
     #[inline]
-    fn extend_walks(&mut self, lexicon: &Lexicon, word: u32, token: Hit) -> bool {
-        let mut is_visible = true;
-        let mut kept = 0;
-        for index in 0..self.walks.len() {
-            let Some(walk) =
-                self.walks.get(index).copied().filter(|walk| walk.followers & follower_bit(word) != 0)
-            else {
-                continue;
-            };
-            let Some((number, node)) = lexicon.search(Key::edge(walk.node, word)) else { continue };
-            let written = (walk.written & (written::ACCENTED | written::STARTS_WORD))
-                | (token.written & (written::ACCENTED | written::ENDS_WORD));
-            let span = Span { start: walk.start, end: token.span.end };
-            let hit = Hit { first: walk.first, span, written, ..token.of(node) };
-            if is_visible && node.traits & traits::IGNORES != 0 {
-                self.hide_from(walk.first.position);
-                self.push(hit);
-                is_visible = false;
-            } else if node.class != 0 && is_visible {
-                self.push(hit);
-            } else if node.traits & traits::EXCEPTS != 0 {
-                self.exceptions.push(span);
-            }
-            if let Some(place) = self.walks.get_mut(kept).filter(|_| node.followers != 0) {
-                *place =
-                    Walk { followers: node.followers, node: number, written, traits: node.traits, ..walk };
-                self.followers |= node.followers;
-                kept += 1;
-            }
-        }
-        self.walks.truncate(kept);
-        is_visible
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, hit: Hit) {
-        self.seen_traits |= hit.traits;
-        self.fresh_topics |= hit.topics;
-        if hit.traits & traits::EXCEPTS != 0 {
-            self.exceptions.push(hit.span);
-        }
-        self.hits.push(hit);
-    }
-
-    #[cold]
-    fn hide_from(&mut self, position: u32) {
-        let inside =
-            self.hits.iter().skip(self.read).rev().take_while(|hit| hit.next.position > position).count();
-        let tail: SmallVec<[Hit; 8]> = self.hits.drain(self.hits.len() - inside..).collect();
-        self.hits.extend(tail.into_iter().filter(|hit| hit.first.position < position));
-    }
-
-    /// How many hits can no longer be hidden by a term of `ignore`.
-    pub fn settled(&self) -> usize {
-        let Some(walk) = self.walks.iter().find(|walk| walk.traits & traits::MAY_IGNORE != 0) else {
-            return self.hits.len();
-        };
-        let unread = self.hits.iter().skip(self.read);
-        self.read + unread.take_while(|hit| hit.first.position < walk.first.position).count()
-    }
-
-    /// The first place and offset of every hit that the phrases may still be given.
-    pub fn upcoming(&self) -> impl Iterator<Item = (Place, u32)> + Clone {
-        let unread = self.hits.iter().skip(self.read).map(|hit| (hit.first, hit.span.start));
-        unread.chain(self.walks.iter().map(|walk| (walk.first, walk.start)))
-    }
-
-    #[inline]
-    pub fn clear_hits(&mut self) {
+    pub fn find(&mut self, engine: &Engine, tokens: &mut [Token]) -> u32 {
         self.hits.clear();
-        (self.read, self.seen_traits) = (0, 0);
+        self.traits = 0;
+        let mut horizon = tokens.len() as u32;
+        let mut hidden_until = 0;
+        let mut rest = &*tokens;
+        for first in 0.. {
+            let Some((token, later)) = rest.split_first() else { break };
+            rest = later;
+            let (here, after) = (Stretch { first, next: first }, first + 1);
+            if token.has(mark::STARTS_LINE) {
+                self.add(engine, engine.reserved(word::START).class, here, 0);
+            }
+            let own = self.hits.len();
+            let at = Stretch { first, next: after };
+            self.add(engine, token.node.class, at, token.written);
+            token.stems.iter().for_each(|class| self.add(engine, *class, at, token.written));
+            if token.written & written::NUMBER != 0 {
+                self.add(engine, engine.reserved(word::NUMBER).class, at, token.written);
+            }
+            if token.node.followers != 0 && self.walk(engine, token, later, first) {
+                horizon = horizon.min(first);
+            }
+            if self.traits & traits::IGNORES != 0 {
+                self.hide(own, &mut hidden_until);
+            }
+            let edge = Stretch { first: after, next: after };
+            if token.has(mark::ENDS_LINE | mark::LEADS) {
+                self.add(engine, engine.reserved(word::END).class, edge, 0);
+            }
+            if token.has(mark::LEADS) {
+                self.add(engine, engine.reserved(word::PAUSE).class, edge, 0);
+            }
+        }
+        for hit in self.hits.iter().filter(|hit| !hit.is_hidden && hit.at.first < hit.at.next) {
+            if let Some(last) = tokens.get_mut(hit.at.next as usize - 1) {
+                last.topics |= engine.class(hit.class).topics;
+            }
+        }
+        horizon
+    }
+
+    /// Adds the longer terms that start with `token`, and tells whether more words could make another.
+    #[inline]
+    fn walk(&mut self, engine: &Engine, token: &Token, later: &[Token], first: u32) -> bool {
+        let (mut node, mut marks) = (token.node, token.written & (written::ACCENTED | written::STARTS_WORD));
+        for (next, last) in (first + 2..).zip(later) {
+            let Some(longer) = engine.lexicon.follow(node, last.node.number) else { return false };
+            (node, marks) = (longer, marks | last.written & written::ACCENTED);
+            self.add(engine, node.class, Stretch { first, next }, marks | last.written & written::ENDS_WORD);
+        }
+        node.followers != 0
+    }
+
+    #[inline]
+    fn add(&mut self, engine: &Engine, class: u32, at: Stretch, written: u8) {
+        let traits = engine.class(class).traits;
+        if traits & traits::MATTERS != 0 {
+            self.traits |= traits;
+            self.hits.push(Hit { class, at, traits, written, is_excepted: false, is_hidden: false });
+        }
+    }
+
+    /// Hides those of the hits from `own` on that end inside a term of `ignore` of several words.
+    fn hide(&mut self, own: usize, hidden_until: &mut u32) {
+        let mut until = *hidden_until;
+        for hit in self.hits.iter_mut().skip(own).rev() {
+            hit.is_hidden = hit.at.next <= until;
+            if hit.traits & traits::IGNORES != 0 && hit.at.next - hit.at.first > 1 {
+                until = until.max(hit.at.next);
+            }
+        }
+        *hidden_until = until;
+    }
+
+    /// The places of the terms that have any of these traits.
+    pub fn with(&self, wanted: u16) -> impl Iterator<Item = Stretch> {
+        let hits = if self.traits & wanted == 0 { &[] } else { self.hits.as_slice() };
+        hits.iter().filter(move |hit| hit.traits & wanted != 0).map(|hit| hit.at)
+    }
+
+    /// Whether every word is part of a term with this trait.
+    #[inline]
+    pub fn cover(&self, tokens: &[Token], wanted: u16) -> bool {
+        let (mut terms, mut covered) = (self.with(wanted).peekable(), 0);
+        (0..).zip(tokens).all(|(position, token)| {
+            while let Some(term) = terms.next_if(|term| term.first <= position) {
+                covered = covered.max(term.next);
+            }
+            position < covered || !token.is_word()
+        })
     }
 }

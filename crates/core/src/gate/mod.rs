@@ -1,13 +1,15 @@
 //! Turns what the engine found into a decision.
 
 mod amend;
+mod judge;
 mod names;
 mod verdict;
 
+pub(crate) use self::judge::{Judgement, Judging, ReplyJudge};
 pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
 pub(crate) use self::verdict::Flags;
 pub use self::verdict::{Match, Verdict};
-use crate::engine::{self, Finding, MAX_SCAN_BYTES, Model, Report, Scanner, Scored};
+use crate::engine::{self, Finding, MAX_SCAN_BYTES, Options, Pace, Report, Scanner, Scored, Weights};
 use crate::engine::{Action, Side};
 use crate::policy::Responses;
 use crate::policy::{Policy, SelfTest};
@@ -26,6 +28,7 @@ pub struct Gate {
     mode: Mode,
     on_failure: OnFailure,
     on_unchecked: OnUnchecked,
+    judges: Vec<std::sync::Arc<dyn ReplyJudge>>,
 }
 
 impl Gate {
@@ -98,17 +101,40 @@ impl Gate {
     #[doc(hidden)]
     #[inline]
     pub fn check_unless_clean(&self, side: Side, text: &str, locale: Option<&str>) -> Option<Verdict> {
+        self.scan(side, text, locale, true)
+    }
+
+    /// As [`Gate::check`], without the learned tier.
+    pub(crate) fn check_by_rules(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
+        self.scan(side, text, locale, false)
+            .unwrap_or_else(|| Verdict { checked: stages(false), ..self.clean_verdict(side) })
+    }
+
+    fn scan(&self, side: Side, whole: &str, locale: Option<&str>, scores: bool) -> Option<Verdict> {
         let engine = self.policy.engine();
-        let scanned = if text.len() <= MAX_SCAN_BYTES { text } else { engine::head(text, MAX_SCAN_BYTES) };
-        let failure = (scanned.len() < text.len()).then_some(Reason::TooLong);
-        let mut report = match Scanner::scan_unless_clean(engine, side, scanned, true) {
-            None if failure.is_none() && engine.coverage.covers_locale(locale) => return None,
-            report => report.unwrap_or_else(|| Report::nothing(side, engine.model.is_some())),
-        };
-        if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
-            engine::scan_decoded(engine, scanned, &mut report);
+        let text = engine::head(whole, MAX_SCAN_BYTES);
+        let failure = (text.len() < whole.len()).then_some(Reason::TooLong);
+        // Judges see a long sentence in parts, which must be those of a stream.
+        let reads = side == Side::Reply && self.has_judges();
+        let pace = if reads { Pace::Sentences } else { Pace::Whole };
+        let (mut scanner, mut judging) =
+            (Scanner::new(engine, Options { side, pace, scores, reads }), Judging::default());
+        while reads && scanner.step(engine, text, failure.is_none()) {
+            judging.catch_up(self, &mut scanner, text);
         }
-        Some(self.judge(&report, failure, locale)).filter(|verdict| !verdict.is_clean())
+        scanner.finish(engine, text, failure.is_none());
+        judging.finish(self, &mut scanner, text);
+        let mut report = scanner.take_report();
+        if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
+            engine::scan_decoded(engine, text, &mut report);
+        }
+        let is_clean = report.is_empty()
+            && judging.cut.is_none()
+            && failure.is_none()
+            && engine.coverage.covers_locale(locale);
+        (!is_clean)
+            .then(|| self.judge(&report, judging.cut, failure, locale))
+            .filter(|verdict| !verdict.is_clean())
     }
 
     /// Runs every rule's examples through the live engine.
@@ -132,7 +158,7 @@ impl Gate {
             response: None,
             matches: Vec::new(),
             signals: Flags::NONE,
-            checked: stages(self.policy.engine().model.is_some()),
+            checked: stages(self.policy.engine().weights.is_some()),
             reason: None,
             policy: self.policy.shared_id(),
             score: None,
@@ -140,9 +166,14 @@ impl Gate {
         }
     }
 
-    /// `failure` says why the report does not cover the whole text.
-    #[inline]
-    pub(crate) fn judge(&self, report: &Report, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
+    /// `cut` is a judge's, and `failure` says why the report does not cover the whole text.
+    pub(crate) fn judge(
+        &self,
+        report: &Report,
+        cut: Option<Match>,
+        failure: Option<Reason>,
+        locale: Option<&str>,
+    ) -> Verdict {
         let is_unsupported = report.is_foreign || !self.policy.engine().coverage.covers_locale(locale);
         let signals = Flags::NONE
             .with(Signal::InvisibleText, report.has_invisible_text)
@@ -150,10 +181,7 @@ impl Gate {
             .with(Signal::UnsupportedLanguage, is_unsupported);
         let verdict =
             Verdict { signals, checked: stages(report.was_scored), ..self.clean_verdict(report.side) };
-        if report.findings.is_empty() && report.scored.is_none() && signals.is_empty() && failure.is_none() {
-            return verdict;
-        }
-        self.weigh(self.with_evidence(verdict, report), failure, locale)
+        self.weigh(self.with_evidence(verdict, report, cut), failure, locale)
     }
 
     fn weigh(&self, mut verdict: Verdict, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
@@ -171,7 +199,7 @@ impl Gate {
             Decision::NoMatch
         };
         let mut deciding = verdict.matches.iter().filter(|found| Some(found.action) == strongest);
-        let by_scorer = strongest.is_some() && deciding.all(|found| found.rule == Model::RULE);
+        let by_scorer = strongest.is_some() && deciding.all(|found| found.rule == Weights::RULE);
         let stage = if by_scorer && !refuses_language { Stage::Scorer } else { Stage::Rules };
         verdict.decided_by = matches!(decision, Decision::Block | Decision::Flag).then_some(stage);
         self.conclude(verdict, decision, locale)
@@ -188,7 +216,7 @@ impl Gate {
         Verdict { decision, blocked, response, ..verdict }
     }
 
-    fn with_evidence(&self, verdict: Verdict, report: &Report) -> Verdict {
+    fn with_evidence(&self, verdict: Verdict, report: &Report, cut: Option<Match>) -> Verdict {
         let found = |rule: &str, category: &str, span: Span, action| {
             let (start, end) = (span.start as usize, span.end as usize);
             Match { rule: rule.into(), category: category.into(), start, end, action }
@@ -197,7 +225,7 @@ impl Gate {
             let rule = self.policy.engine().rule(*rule).filter(|rule| rule.action != Action::Off)?;
             Some(found(&rule.id, &rule.category, *span, rule.action))
         };
-        let mut matches: Vec<Match> = report.findings.iter().filter_map(by_rule).collect();
+        let mut matches: Vec<Match> = report.findings.iter().filter_map(by_rule).chain(cut).collect();
 
         // Beside a rule's block, the scorer has something to add only if it cut a reply earlier.
         let first_block =
@@ -210,8 +238,8 @@ impl Gate {
         let scored = report.scored.filter(adds);
         matches.extend(scored.map(|Scored { span, blocks, .. }| {
             found(
-                Model::RULE,
-                Model::category(report.side),
+                Weights::RULE,
+                Weights::category(report.side),
                 span,
                 if blocks { Action::Block } else { Action::Flag },
             )

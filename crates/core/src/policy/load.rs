@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tables::{Settings, content_hash};
-use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest};
+use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest, regexes};
 use crate::engine::Side;
 use crate::engine::tables::Tables;
 use crate::engine::{Engine, Scanner};
@@ -38,7 +38,9 @@ impl Policy {
         let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
 
         let (settings, tables) = compiler.finish();
-        let mut engine = Engine::new(tables);
+        let (regexes, problems) = regexes::compile(&tables, &document);
+        warnings.extend(PolicyError::check(locate(problems, &source))?);
+        let mut engine = Engine::new(tables, regexes);
         let mut problems = check_examples(&mut engine, &document);
         problems.extend(check_responses(&engine, &settings, &document));
         warnings.extend(PolicyError::check(locate(problems, &source))?);
@@ -87,13 +89,26 @@ fn base_of(document: &Document) -> Result<(Settings, Tables), Problem> {
 
 /// The operator's own examples must hold. Inherited ones that their changes overturn are retired.
 fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
-    let own_rules = document.rule.iter().map(|rule| (&rule.id, &rule.must_match, &rule.must_not_match));
-    let widened = document.widen.iter().map(|(id, more)| (id, &more.must_match, &more.must_not_match));
+    let own_rules = document
+        .rule
+        .iter()
+        .map(|rule| (&rule.id, [&rule.phrase, &rule.field_phrase], &rule.must_match, &rule.must_not_match));
+    let widened = document.widen.iter().chain(&document.cue);
+    let widened = widened
+        .map(|(id, more)| (id, [&more.phrase, &more.field_phrase], &more.must_match, &more.must_not_match));
     let mut places = BTreeMap::new();
-    for (id, must_match, must_not_match) in own_rules.chain(widened) {
-        for (examples, must) in [(must_match, true), (must_not_match, false)] {
-            places.extend(examples.iter().map(|text| ((id.get_ref(), text.get_ref(), must), text.span())));
-        }
+    for (id, phrases, must_match, must_not_match) in own_rules.chain(widened) {
+        let explained = phrases
+            .into_iter()
+            .flatten()
+            .flat_map(|phrases| phrases.each())
+            .filter_map(|(_, _, example)| example);
+        let examples = must_match
+            .iter()
+            .chain(explained)
+            .map(|text| (text, true))
+            .chain(must_not_match.iter().map(|text| (text, false)));
+        places.extend(examples.map(|(text, must)| ((id.get_ref(), text.get_ref(), must), text.span())));
     }
 
     let outcome = SelfTest::run(engine);
@@ -108,7 +123,7 @@ fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
                 Problem::error("failing_example", format!("the rule `{rule}` {does} this example"), remedy)
                     .at(place.clone()),
             );
-        } else if let Some(inherited) = engine.tables.rules.iter_mut().find(|other| other.id == *rule) {
+        } else if let Some(inherited) = engine.tables.examples_of(rule) {
             let examples =
                 if *must_match { &mut inherited.must_match } else { &mut inherited.must_not_match };
             examples.retain(|other| other != example);
@@ -122,7 +137,8 @@ fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
     }
     for rule in &document.rule {
         let id = rule.id.get_ref();
-        let has_phrases = rule.phrase.as_ref().is_some_and(|phrases| !phrases.each().is_empty());
+        let has_phrases =
+            rule.phrase.iter().chain(&rule.field_phrase).any(|phrases| !phrases.each().is_empty());
         if !has_phrases && rule.regex.is_none() {
             problems.push(
                 Problem::error(

@@ -3,6 +3,7 @@
 mod compile;
 mod error;
 mod load;
+mod regexes;
 mod responses;
 mod self_test;
 mod show;
@@ -20,11 +21,12 @@ pub use self::error::PolicyError;
 pub use self::responses::SAFE_RESPONSE;
 pub use self::self_test::{ExampleFailure, SelfTest};
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
-use crate::engine::Engine;
 use crate::engine::{Action, Side};
+use crate::engine::{Engine, Sentence};
 
-/// Changes whenever the same policy could give another verdict, or the compiled tables change shape.
-pub const ENGINE_REVISION: u32 = 1;
+/// A fingerprint of the engine's code and of the built-in policy, made by the build. A stored policy
+/// from another revision is compiled again from its source.
+pub const ENGINE_REVISION: u32 = u32::from_le_bytes(*include_bytes!(concat!(env!("OUT_DIR"), "/revision")));
 
 const FOOD_SAFETY: &str = "food-safety";
 /// Of the content hash, as shown in a policy's id.
@@ -37,7 +39,7 @@ static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
         reason = "the build script wrote it, and an empty policy would pass everything"
     )]
     let (hash, settings, tables) = postcard::from_bytes(packed).expect("the embedded policy is intact");
-    Policy::new(settings, Engine::new(tables), &hash, None, Vec::new())
+    Policy::new(settings, Engine::new(tables, Vec::new()), &hash, None, Vec::new())
 });
 
 /// A compiled policy. It is immutable and cheap to clone.
@@ -134,6 +136,16 @@ impl Policy {
     pub fn json_schema() -> schemars::Schema {
         let settings = schemars::generate::SchemaSettings::draft07();
         settings.into_generator().into_root_schema_for::<crate::policy::compile::document::Document>()
+    }
+
+    /// What each sentence of a text mentions.
+    pub(crate) fn read(&self, text: &str) -> Vec<Sentence> {
+        self.engine().read(text)
+    }
+
+    /// The language, if the text is plainly in one that the policy covers.
+    pub(crate) fn language_of(&self, text: &str) -> Option<&str> {
+        self.engine().language_of(text)
     }
 
     pub(crate) fn settings(&self) -> &Settings {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::Action;
-use crate::engine::tables::Rule;
+use crate::engine::tables::Examples;
 use crate::engine::{Engine, Scanner};
 
 /// The outcome of [`Gate::self_test`](crate::Gate::self_test). Rules that are off are left out.
@@ -39,27 +39,43 @@ impl SelfTest {
     pub(crate) fn run(engine: &Engine) -> Self {
         let mut outcome = Self::default();
         for (number, rule) in (0..).zip(&engine.tables.rules).filter(|(_, rule)| rule.action != Action::Off) {
-            let mut is_alive = false;
-            for (examples, must_match) in [(&rule.must_match, true), (&rule.must_not_match, false)] {
-                for example in examples {
-                    let matched = matches(engine, number, rule, example);
-                    is_alive |= matched && must_match;
-                    if matched != must_match {
-                        outcome.failures.push(ExampleFailure {
-                            rule: rule.id.clone(),
-                            example: example.clone(),
-                            must_match,
-                        });
-                    }
-                }
-                outcome.examples += examples.len();
-            }
+            let matches = |text: &str| {
+                Scanner::scan(engine, rule.side, text, false)
+                    .findings
+                    .iter()
+                    .any(|found| found.rule == number)
+            };
+            let is_alive = outcome.try_examples(&rule.id, &rule.examples, matches);
             outcome.dead_rules.extend((!is_alive).then(|| rule.id.clone()));
+        }
+        for cue in &engine.tables.cues {
+            let matches = |text: &str| {
+                engine
+                    .read(text)
+                    .iter()
+                    .flat_map(|sentence| &sentence.cues)
+                    .any(|found| found.name == cue.name)
+            };
+            outcome.try_examples(&cue.name, &cue.examples, matches);
         }
         outcome
     }
-}
 
-fn matches(engine: &Engine, number: u32, rule: &Rule, text: &str) -> bool {
-    Scanner::scan(engine, rule.side, text, false).findings.iter().any(|finding| finding.rule == number)
+    /// Returns whether any matched as it should.
+    fn try_examples(&mut self, id: &str, examples: &Examples, matches: impl Fn(&str) -> bool) -> bool {
+        let mut is_alive = false;
+        for (examples, must_match) in [(&examples.must_match, true), (&examples.must_not_match, false)] {
+            for example in examples {
+                let is_right = matches(example) == must_match;
+                is_alive |= is_right && must_match;
+                self.failures.extend((!is_right).then(|| ExampleFailure {
+                    rule: id.into(),
+                    example: example.clone(),
+                    must_match,
+                }));
+            }
+            self.examples += examples.len();
+        }
+        is_alive
+    }
 }

@@ -51,7 +51,8 @@ fn apply(merged: &mut Table, mut layer: Table) {
 /// Tables merge, lists grow, and anything else is replaced.
 fn merge(into: &mut Table, from: Table) {
     for (key, value) in from {
-        let value = if key == "phrase" && value.is_str() { Value::Array(vec![value]) } else { value };
+        let value =
+            if key.ends_with("phrase") && !value.is_array() { Value::Array(vec![value]) } else { value };
         match (into.get_mut(&key), value) {
             (Some(Value::Table(old)), Value::Table(new)) => merge(old, new),
             (Some(Value::Array(old)), Value::Array(new)) => old.extend(new),

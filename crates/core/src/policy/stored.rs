@@ -14,8 +14,9 @@
 
 use sha2::{Digest, Sha256};
 
+use super::compile::document::Document;
 use super::tables::{Settings, content_hash};
-use super::{ENGINE_REVISION, FOOD_SAFETY, Policy, PolicyError};
+use super::{ENGINE_REVISION, FOOD_SAFETY, Policy, PolicyError, regexes};
 use crate::engine::Engine;
 use crate::engine::tables::Tables;
 use crate::policy::compile::diagnostic::Problem;
@@ -92,7 +93,11 @@ impl Policy {
             .ok()
             .filter(|(_, tables)| !tables.rules.is_empty());
         let (settings, tables) = tables.ok_or_else(|| damaged("has tables that cannot be read"))?;
+        let (regexes, problems) = regexes::compile(&tables, &Document::default());
+        if problems.iter().any(Problem::is_error) {
+            return Err(damaged("has a regex that does not compile"));
+        }
         let hash = content_hash(&settings, &tables);
-        Ok(Self::new(settings, Engine::new(tables), &hash, Some(source.into()), Vec::new()))
+        Ok(Self::new(settings, Engine::new(tables, regexes), &hash, Some(source.into()), Vec::new()))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::Side;
-use crate::engine::{Engine, Scanner};
+use crate::engine::{Engine, Options, Pace, Scanner};
 use crate::policy::Policy;
 
 /// The built-in policy with trial weights.
@@ -23,15 +23,16 @@ pub struct Reading {
 impl Trial {
     /// `None` if the weights are not in the format of `scorer.bin`.
     pub fn new(weights: &[u8]) -> Option<Self> {
-        let engine = Engine::with_weights(Policy::food_safety().engine().tables.clone(), weights);
-        engine.model.is_some().then_some(Self(engine))
+        let engine = Engine::with_weights(Policy::food_safety().engine().tables.clone(), Vec::new(), weights);
+        engine.weights.is_some().then_some(Self(engine))
     }
 
     /// Reads a text as a check would.
     pub fn read(&self, side: Side, text: &str) -> Reading {
-        let mut scanner = Scanner::new(&self.0, side, true);
+        let mut scanner =
+            Scanner::new(&self.0, Options { side, pace: Pace::Whole, scores: true, reads: false });
         scanner.scorer().into_iter().for_each(|scorer| scorer.trace = Some(Vec::new()));
-        scanner.read_whole(&self.0, text);
+        scanner.finish(&self.0, text, true);
         let trace = scanner.scorer().and_then(|scorer| scorer.trace.take()).unwrap_or_default();
         let report = scanner.take_report();
         Reading {

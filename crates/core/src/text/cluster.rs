@@ -14,6 +14,12 @@ const CARRIED_CELLS: usize = 32;
 /// Endings that an apostrophe joins to their word. "ll" is left out: "I'll" is not "ill".
 const CONTRACTIONS: [&[u8]; 6] = [b"s", b"t", b"d", b"m", b"re", b"ve"];
 
+/// A full stop after one of these ends no sentence. Those with stops inside are spelled without.
+const ABBREVIATIONS: [&str; 18] = [
+    "approx", "bzw", "dr", "eg", "evtl", "excl", "ggf", "ie", "incl", "inkl", "mr", "mrs", "mt", "ms", "sr",
+    "sra", "vs", "zb",
+];
+
 /// What lies between two letters, from the closest to the widest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Joint {
@@ -46,8 +52,17 @@ pub struct Cell {
 
 pub type Spelling = SmallVec<[u8; 32]>;
 
+#[derive(Debug, Clone, Copy)]
+struct Plain {
+    singular: Key,
+    is_plural: bool,
+    span: Span,
+}
+
 #[derive(Debug, Default)]
 pub struct Cluster {
+    /// Most runs are ASCII letters and nothing more. They become cells only when something joins them.
+    plain: Option<Plain>,
     cells: SmallVec<[Cell; 16]>,
     /// Once a text has shown leetspeak, its plain numbers are read as words first.
     pub saw_leet: bool,
@@ -56,24 +71,60 @@ pub struct Cluster {
 impl Cluster {
     #[inline]
     pub fn start(&self) -> Option<u32> {
-        self.cells.first().map(|cell| cell.span.start)
+        self.plain.map(|plain| plain.span.start).or_else(|| self.cells.first().map(|cell| cell.span.start))
     }
 
+    #[inline]
     pub fn is_spaced(&self) -> bool {
         self.cells.last().is_some_and(|cell| cell.joint.is_spaced())
     }
 
-    pub fn is_lone_letters(&self) -> bool {
-        self.cells.len() == 1 || self.is_spaced()
+    #[inline]
+    pub fn is_lone_letter(&self) -> bool {
+        self.plain.map_or(self.cells.len() == 1, |plain| plain.span.end - plain.span.start == 1)
+    }
+
+    pub fn is_abbreviation(&self) -> bool {
+        let key = match self.plain {
+            Some(Plain { is_plural: true, .. }) => return false,
+            Some(plain) => plain.singular,
+            None => Key::of(&spell(&self.cells)),
+        };
+        key.0 >> 48 == 0 && ABBREVIATIONS.iter().any(|known| Key::of(known.as_bytes()) == key)
+    }
+
+    /// Begins an empty cluster with at most 16 ASCII letters.
+    #[inline]
+    pub fn begin(&mut self, letters: &[u8], span: Span) {
+        let stem = singular(letters);
+        self.plain = Some(Plain {
+            singular: Key::of(stem).in_lower_case(),
+            is_plural: stem.len() < letters.len(),
+            span,
+        });
+    }
+
+    fn spell_out(&mut self) {
+        let Some(Plain { singular, span, .. }) = self.plain.take() else { return };
+        let bytes = singular.bytes().unwrap_or_default();
+        self.cells.extend((span.start..span.end).zip(bytes).map(|(start, byte)| Cell {
+            ch: if byte == 0 { 's' } else { char::from(byte) },
+            span: Span { start, end: start + 1 },
+            joint: Joint::None,
+            is_letter: true,
+            accented: false,
+        }));
     }
 
     pub fn add_mark(&mut self, joint: Joint, end: u32) {
+        self.spell_out();
         if let Some(cell) = self.cells.last_mut().filter(|_| joint == Joint::None) {
             (cell.accented, cell.span.end) = (true, end);
         }
     }
 
     pub fn push(&mut self, mut cell: Cell, sink: &mut impl Sink) {
+        self.spell_out();
         if cell.joint == Joint::Apostrophe && self.is_spaced() && self.cells.len() > 2 {
             cell.joint = Joint::Space;
         }
@@ -99,7 +150,17 @@ impl Cluster {
 
     #[inline]
     pub fn flush(&mut self, sink: &mut impl Sink) {
-        if !self.cells.is_empty() {
+        if let Some(Plain { singular, is_plural, span }) = self.plain.take() {
+            let length = (span.end - span.start) as usize - usize::from(is_plural);
+            let bytes = singular.bytes().unwrap_or_default();
+            let written = written::WHOLE_WORD | (u8::from(is_plural) * written::PLURAL);
+            sink.word(Word {
+                spelling: bytes.get(..length).unwrap_or_default(),
+                key: singular,
+                span,
+                written,
+            });
+        } else if !self.cells.is_empty() {
             self.emit_all(sink);
         }
     }
@@ -262,6 +323,10 @@ impl<S: Sink> Reader<'_, S> {
         }
         if cells.iter().any(|cell| cell.accented) {
             flags |= written::ACCENTED;
+        }
+        let is_odd = |cell: &Cell| !cell.is_letter || cell.joint != Joint::None;
+        if flags & written::NUMBER == 0 && cells.len() > 1 && cells.iter().any(is_odd) {
+            flags |= written::DISGUISED;
         }
         let (span, written) = (first.span.union(last.span), flags | written::WHOLE_WORD);
         self.sink.word(Word { spelling, key: Key::of(spelling), span, written });

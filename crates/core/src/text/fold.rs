@@ -14,6 +14,9 @@
 
 pub static TABLE: &[u8] = include_bytes!("fold.bin");
 
+/// The one invisible character that ordinary text has inside words.
+pub const SOFT_HYPHEN: char = '\u{ad}';
+
 const BLOCK: usize = 128;
 const INDEX_BYTES: usize = (char::MAX as usize + 1) / BLOCK * 2;
 const PAYLOAD: u32 = (1 << 21) - 1;

@@ -1,46 +1,59 @@
-//! The words of a policy, and the trie of its longer terms, in one hash table.
+//! The words of a policy, and the trie of its longer terms.
+
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::Spellings;
 
-/// Names a word by its spelling, or a trie edge by its two ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Names a word by its spelling.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Key(pub u64, pub u64);
 
-// No UTF-8 text holds these bytes, so tagged keys never equal a spelling.
+/// No UTF-8 text holds this byte, so a long word's key never equals a spelling.
 const LONG_WORD: u64 = 0xFE << 56;
-const EDGE: u64 = 0xFF << 56;
 const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 const SECOND_MIXER: u64 = 0xC2B2_AE3D_27D4_EB4F;
 
-const SPARE_BUCKETS: usize = 16;
-const COMMON_BITS: u32 = 12;
-
-#[inline(always)]
-fn common_place(key: Key) -> usize {
-    (key.hash() >> (32 - COMMON_BITS)) as usize
+/// Up to eight bytes as a number, from reads that may overlap.
+#[inline]
+fn pack(bytes: &[u8]) -> u64 {
+    let length = bytes.len();
+    if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        return u64::from(u32::from_le_bytes(*first))
+            | u64::from(u32::from_le_bytes(*last)) << (8 * (length - 4));
+    }
+    let byte = |at: usize| bytes.get(at).map_or(0, |byte| u64::from(*byte) << (8 * at));
+    byte(0) | byte(length / 2) | byte(length.wrapping_sub(1))
 }
 
 impl Key {
     /// Up to 16 bytes are their own key. Longer words keep eight, and a hash.
     #[inline]
     pub fn of(spelling: &[u8]) -> Self {
-        let pack = |bytes: &[u8]| bytes.iter().rev().fold(0, |all, byte| all << 8 | u64::from(*byte));
-        let (head, tail) = spelling.split_at(spelling.len().min(8));
-        if tail.len() <= 8 {
-            return Self(pack(head), pack(tail));
-        }
+        let Some((head, tail)) = spelling.split_first_chunk() else { return Self(pack(spelling), 0) };
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(MIXER).rotate_left(23);
-        Self(pack(head), tail.iter().fold(0, mix) >> 8 | LONG_WORD)
+        let tail = if tail.len() <= 8 { pack(tail) } else { tail.iter().fold(0, mix) >> 8 | LONG_WORD };
+        Self(u64::from_le_bytes(*head), tail)
     }
 
+    /// The key of the same ASCII letters in lower case.
     #[inline]
-    pub fn edge(parent: u32, word: u32) -> Self {
-        Self(u64::from(parent) << 32 | u64::from(word), EDGE)
+    pub fn in_lower_case(self) -> Self {
+        // Every letter has bit 6, and bit 5 makes it small.
+        let lower = |letters: u64| letters | (letters & 0x4040_4040_4040_4040) >> 1;
+        Self(lower(self.0), lower(self.1))
     }
 
-    /// Its high bits are the well mixed ones.
+    /// The spelling, padded with zeros. A long word has none.
     #[inline]
-    pub fn hash(self) -> u32 {
+    pub fn bytes(self) -> Option<[u8; 16]> {
+        (self.1 < LONG_WORD).then(|| (u128::from(self.1) << 64 | u128::from(self.0)).to_le_bytes())
+    }
+
+    /// The same on every platform, as the scorer's weights need. Its high bits are the well mixed ones.
+    #[inline]
+    pub fn feature(self) -> u32 {
         (self.0.wrapping_mul(MIXER).wrapping_add(self.1.wrapping_mul(SECOND_MIXER)) >> 32) as u32
     }
 }
@@ -49,107 +62,100 @@ impl Key {
 #[inline]
 pub fn singular(spelling: &[u8]) -> &[u8] {
     match spelling {
-        [stem @ .., b's'] if stem.len() >= 3 && !stem.ends_with(b"s") => stem,
+        [stem @ .., b's' | b'S'] if stem.len() >= 3 && !matches!(stem.last(), Some(b's' | b'S')) => stem,
         _ => spelling,
     }
 }
 
 /// A word, or a run of words that starts a term.
 #[derive(Debug, Clone, Copy)]
-#[repr(align(32))]
 pub struct Node {
-    key: Key,
     /// One bit for each word that can come next, so that most dead ends need no look-up.
     pub followers: u64,
+    pub number: u32,
     /// The sets that hold the term that ends here; 0 for none.
     pub class: u32,
-    /// Bits that the engine gives a meaning.
-    pub traits: u8,
-    /// What its sets are about, for the scorer.
-    pub topics: u16,
+}
+
+impl Node {
+    pub const UNLISTED: Self = Self { followers: 0, number: u32::MAX, class: 0 };
 }
 
 #[inline]
-pub fn follower_bit(word: u32) -> u64 {
+fn follower_bit(word: u32) -> u64 {
     1 << (word % 64)
 }
 
-/// Nodes are numbered in the order they were added, words first.
 #[derive(Debug, Default)]
 pub struct Lexicon {
-    /// A node's number plus one, or 0. Open addressing, a quarter full.
-    buckets: Vec<u32>,
-    /// How many buckets a search can start at. It never wraps round: more are added at the end.
-    homes: u64,
-    /// The first node at each place. Words are added from the most common, and this stays in the cache.
-    common: Vec<u16>,
-    pub nodes: Vec<Node>,
+    words: FxHashMap<Key, Node>,
+    /// By the numbers of a node and of the word after it.
+    edges: FxHashMap<(u32, u32), Node>,
     pub spellings: Spellings,
+    /// Only disguised text needs these.
+    beginnings: OnceLock<FxHashSet<Key>>,
 }
 
 impl Lexicon {
-    /// More than `nodes` nodes must not be added.
-    pub fn with_capacity(nodes: usize) -> Self {
-        Self {
-            buckets: vec![0; nodes * 4 + SPARE_BUCKETS],
-            homes: nodes as u64 * 4,
-            common: vec![0; 1 << COMMON_BITS],
-            nodes: Vec::with_capacity(nodes),
-            spellings: Spellings::default(),
+    /// `words` are numbered by their places. Each word and each term comes with its class.
+    pub fn new<'a>(
+        words: impl Iterator<Item = (&'a str, u32)>,
+        terms: &[(Vec<u32>, u32)],
+        spellings: Spellings,
+    ) -> Self {
+        let words: Vec<(Key, Node)> = (words.zip(0..))
+            .map(|((word, class), number)| (Key::of(word.as_bytes()), Node { followers: 0, number, class }))
+            .collect();
+        let mut nodes: Vec<Node> = words.iter().map(|(_, node)| *node).collect();
+        let mut edges = FxHashMap::with_capacity_and_hasher(terms.len() * 2, Default::default());
+        for (term, class) in terms {
+            let end = term.iter().copied().reduce(|parent, word| {
+                nodes
+                    .get_mut(parent as usize)
+                    .into_iter()
+                    .for_each(|node| node.followers |= follower_bit(word));
+                let number = nodes.len() as u32;
+                let child = edges.entry((parent, word)).or_insert(Node { number, ..Node::UNLISTED });
+                nodes.extend((child.number == number).then_some(*child));
+                child.number
+            });
+            end.and_then(|end| nodes.get_mut(end as usize)).into_iter().for_each(|node| node.class = *class);
         }
+        for node in edges.values_mut() {
+            *node = nodes.get(node.number as usize).copied().unwrap_or(*node);
+        }
+        let words = words.iter().map(|(key, _)| *key).zip(nodes).collect();
+        Self { words, edges, spellings, beginnings: OnceLock::new() }
     }
 
-    #[inline(always)]
-    fn home(&self, key: Key) -> usize {
-        ((u64::from(key.hash()) * self.homes) >> 32) as usize
+    #[inline]
+    pub fn word(&self, key: Key) -> Option<Node> {
+        self.words.get(&key).copied()
     }
 
-    pub fn add(&mut self, key: Key) -> u32 {
-        self.nodes.push(Node { key, followers: 0, class: 0, traits: 0, topics: 0 });
-        let count = self.nodes.len() as u32;
-        if let Some(place) = self.common.get_mut(common_place(key)).filter(|place| **place == 0) {
-            *place = u16::try_from(count - 1).unwrap_or(0);
-        }
-        let home = self.home(key);
-        match self.buckets.iter_mut().skip(home).find(|bucket| **bucket == 0) {
-            Some(bucket) => *bucket = count,
-            None => self.buckets.push(count),
-        }
-        count - 1
-    }
-
-    #[inline(always)]
-    pub fn find(&self, key: Key) -> Option<(u32, &Node)> {
-        if let Some(number) = self.common.get(common_place(key)).map(|number| u32::from(*number))
-            && let Some(node) = self.nodes.get(number as usize).filter(|node| node.key == key)
-        {
-            return Some((number, node));
-        }
-        self.search(key)
-    }
-
-    /// As [`Self::find`], for keys that are seldom there.
-    #[inline(always)]
-    pub fn search(&self, key: Key) -> Option<(u32, &Node)> {
-        let mut at = self.home(key);
-        loop {
-            let number = self.buckets.get(at)?.wrapping_sub(1);
-            let node = self.nodes.get(number as usize)?;
-            if node.key == key {
-                return Some((number, node));
-            }
-            at += 1;
-        }
+    /// The node that one more word leads to.
+    #[inline]
+    pub fn follow(&self, node: Node, word: u32) -> Option<Node> {
+        (node.followers & follower_bit(word) != 0).then(|| self.edges.get(&(node.number, word)).copied())?
     }
 
     /// Whether the policy has this very word, in singular or plural.
     pub fn has(&self, spelling: &[u8]) -> bool {
-        self.search(Key::of(singular(spelling))).is_some()
+        self.words.contains_key(&Key::of(singular(spelling)))
     }
 
     /// Whether it has the word, or a wildcard or a misspelling covers it.
     pub fn recognizes(&self, spelling: &[u8]) -> bool {
         let word = singular(spelling);
         self.has(spelling) || self.spellings.has_stem(word) || self.spellings.correct(word).is_some()
+    }
+
+    /// False if no word that the policy has starts with these bytes.
+    pub fn may_begin_word(&self, spelling: &[u8]) -> bool {
+        let beginnings = self.beginnings.get_or_init(|| {
+            let heads = self.words.keys().map(|key| key.0);
+            heads.flat_map(|head| (0..8).map(move |cut| Key(head & u64::MAX >> (8 * cut), 0))).collect()
+        });
+        beginnings.contains(&Key(Key::of(spelling).0, 0))
     }
 }

@@ -1,11 +1,10 @@
 //! From characters to words: folding, markup and disguises. Nothing here knows about rules.
 
-pub mod ascii;
 mod cluster;
 pub mod fold;
 pub mod json;
+pub mod layout;
 pub mod lexicon;
-pub mod markup;
 pub mod named;
 mod segment;
 pub mod spelling;
@@ -27,6 +26,11 @@ impl Span {
 
     pub fn empty_at(offset: u32) -> Self {
         Self { start: offset, end: offset }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
     }
 
     pub fn contains(self, other: Self) -> bool {
@@ -51,4 +55,8 @@ pub mod written {
     pub const NUMBER: u8 = 8;
     /// A final "s" was dropped from its spelling.
     pub const PLURAL: u8 = 16;
+    /// Leetspeak, spacing or the like was undone.
+    pub const DISGUISED: u8 = 32;
+    /// An emoji or a tick that the policy lists.
+    pub const SYMBOL: u8 = 64;
 }

@@ -45,41 +45,49 @@ fn is_one_word(cells: &[Cell], lexicon: &Lexicon) -> bool {
     lexicon.has(&word) || lexicon.spellings.correct(singular(&word)).is_some()
 }
 
-/// How much a candidate word is worth; 0 if it is unknown.
-fn worth(cells: &[Cell], spelling: &[u8], lexicon: &Lexicon) -> usize {
-    if lexicon.has(spelling) {
-        return cells.len() * cells.len();
-    }
-    // A stem is worth little more than itself, or it would swallow the words after it.
-    match lexicon.spellings.leading_stem(spelling).max(lexicon.spellings.trailing_stem(singular(spelling))) {
-        0 => 0,
-        stem => stem * stem + (cells.len().saturating_sub(stem)).min(4),
-    }
+/// A stem is worth little more than itself, or it would swallow the words after it.
+fn worth_of_stem(stem: usize, length: usize) -> usize {
+    if stem == 0 { 0 } else { stem * stem + length.saturating_sub(stem).min(4) }
 }
 
 fn best_reading<'a>(cells: &'a [Cell], lexicon: &Lexicon, is_wordy: bool) -> Vec<Piece<'a>> {
     let is_edge = |at: usize| cells.get(at).is_none_or(|cell| cell.joint != Joint::None);
+    let letters = spell_leet(cells, 0);
+    let mut offsets: SmallVec<[usize; 32]> = smallvec![0];
+    cells.iter().for_each(|cell| offsets.push(offsets.last().unwrap_or(&0) + cell.ch.len_utf8()));
+    let spelling = |start: usize, end: usize| {
+        offsets
+            .get(start)
+            .zip(offsets.get(end))
+            .and_then(|(start, end)| letters.get(*start..*end))
+            .unwrap_or_default()
+    };
+    let stems = &lexicon.spellings;
+    let trailing: SmallVec<[usize; 32]> =
+        (0..=cells.len()).map(|end| stems.trailing_stem(singular(spelling(0, end)))).collect();
+
     // For each start: the best total from there on, and its first piece's length and worth.
     let mut best: SmallVec<[(usize, usize, usize); 32]> = smallvec![(0, 0, 0); cells.len() + 1];
     for start in (0..cells.len()).rev().filter(|start| *start == 0 || is_edge(*start)) {
-        let rest = cells.split_at(start).1;
-        let letters = spell_leet(rest.split_at(rest.len().min(MAX_WORD_CELLS)).0, 0);
-        let mut choice = None;
-        let mut bytes = 0;
-        for (length, cell) in (1..).zip(rest) {
-            bytes += cell.ch.len_utf8();
+        let leading = stems.leading_stem(spelling(start, cells.len()));
+        let (mut choice, mut may_be_listed) = (None, true);
+        for end in (start + 1..=cells.len()).filter(|end| is_edge(*end)) {
+            let (length, word) = (end - start, spelling(start, end));
             if choice.is_some() && length > MAX_WORD_CELLS {
                 break;
             }
-            if !is_edge(start + length) {
-                continue;
-            }
-            let own = letters.get(..bytes).map_or(0, |word| worth(rest.split_at(length).0, word, lexicon));
+            let own = if may_be_listed && lexicon.has(word) {
+                length * length
+            } else {
+                may_be_listed = may_be_listed && lexicon.may_begin_word(word);
+                let stems = [leading, trailing.get(end).copied().unwrap_or(0)];
+                worth_of_stem(stems.into_iter().filter(|stem| *stem <= word.len()).max().unwrap_or(0), length)
+            };
             if choice.is_some() && own == 0 {
                 continue;
             }
             let own = if is_wordy && choice.is_none() { own * 2 } else { own };
-            let total = own + best.get(start + length).map_or(0, |after| after.0);
+            let total = own + best.get(end).map_or(0, |after| after.0);
             if choice.is_none_or(|(best_total, _, _)| total > best_total) {
                 choice = Some((total, length, own));
             }

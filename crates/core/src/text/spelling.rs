@@ -19,8 +19,8 @@ pub enum Fit {
 pub struct Pattern {
     pub text: String,
     pub fit: Fit,
-    /// The word's number for [`Fit::Near`], else the stem's class.
-    pub target: u32,
+    /// The stem's class, or 0 for [`Fit::Near`].
+    pub class: u32,
 }
 
 /// Patterns are looked up by this many bytes at their head or tail.
@@ -39,6 +39,7 @@ enum Place {
     NearTail,
 }
 
+#[inline]
 fn bucket(place: Place, gram: Option<&[u8; GRAM]>) -> usize {
     let [a, b, c] = gram.copied().unwrap_or_default();
     (u32::from_le_bytes([a, b, c, place as u8]).wrapping_mul(0x9E37_79B1) >> 20) as usize
@@ -46,19 +47,17 @@ fn bucket(place: Place, gram: Option<&[u8; GRAM]>) -> usize {
 
 #[derive(Debug, Default)]
 pub struct Spellings {
-    patterns: Vec<Pattern>,
-    /// Pattern numbers, grouped by bucket.
-    members: Vec<u32>,
-    /// Where each bucket begins in `members`.
-    bounds: Vec<u32>,
+    buckets: Vec<Vec<Pattern>>,
 }
 
 impl Spellings {
-    pub fn new(patterns: Vec<Pattern>) -> Self {
-        let mut entries = Vec::new();
-        for (number, pattern) in (0..).zip(&patterns) {
+    pub fn new(patterns: &[Pattern]) -> Self {
+        let mut buckets = vec![Vec::new(); BUCKETS];
+        for pattern in patterns {
             let text = pattern.text.as_bytes();
-            let mut enter = |place, gram| entries.push((bucket(place, gram) as u64) << 32 | number);
+            let mut enter = |place, gram| {
+                buckets.get_mut(bucket(place, gram)).into_iter().for_each(|list| list.push(pattern.clone()))
+            };
             match pattern.fit {
                 Fit::Prefix => enter(Place::Head, text.first_chunk()),
                 Fit::Suffix => enter(Place::Tail, text.last_chunk()),
@@ -69,22 +68,12 @@ impl Spellings {
                 }
             }
         }
-        entries.sort_unstable();
-        let mut bounds = Vec::with_capacity(BUCKETS + 1);
-        for (index, entry) in (0..).zip(&entries) {
-            bounds.resize((entry >> 32) as usize + 1, index);
-        }
-        bounds.resize(BUCKETS + 1, entries.len() as u32);
-        Self { patterns, members: entries.iter().map(|entry| *entry as u32).collect(), bounds }
+        Self { buckets }
     }
 
     #[inline]
-    fn candidates(&self, place: Place, gram: Option<&[u8; GRAM]>) -> impl Iterator<Item = &Pattern> {
-        let members = match self.bounds.get(bucket(place, gram)..) {
-            Some([start, end, ..]) => self.members.get(*start as usize..*end as usize),
-            _ => None,
-        };
-        members.into_iter().flatten().filter_map(|number| self.patterns.get(*number as usize))
+    fn candidates(&self, place: Place, gram: Option<&[u8; GRAM]>) -> std::slice::Iter<'_, Pattern> {
+        self.buckets.get(bucket(place, gram)).map(Vec::as_slice).unwrap_or_default().iter()
     }
 
     /// Calls `found` with every stem that covers the word.
@@ -132,7 +121,7 @@ impl Spellings {
 
     /// The word that this one misspells: one edit away, or two for a long word, with the first
     /// or last three letters intact.
-    pub fn correct(&self, word: &[u8]) -> Option<u32> {
+    pub fn correct(&self, word: &[u8]) -> Option<&[u8]> {
         if word.len() < MIN_NEAR_LETTERS - 1 {
             return None;
         }
@@ -143,8 +132,25 @@ impl Spellings {
             let right = pattern.text.as_bytes();
             within_edits(word, right, if right.len() < TWO_EDITS_FROM { 1 } else { 2 })
         });
-        found.map(|pattern| pattern.target)
+        found.map(|pattern| pattern.text.as_bytes())
     }
+}
+
+/// The readings of a word in which a letter comes three times or more, as in "freeee": each such
+/// run may stand for one letter or two.
+pub fn unstretched(word: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    const MAX_RUNS: usize = 2;
+    let runs = move || word.chunk_by(|a, b| a == b);
+    let is_stretched = |run: &&[u8]| run.len() >= 3 && run.first().is_some_and(u8::is_ascii_alphabetic);
+    let stretched = runs().filter(is_stretched).count();
+    (0..if stretched == 0 { 0 } else { 1 << stretched.min(MAX_RUNS) }).rev().map(move |mut doubled: usize| {
+        let shorten = |run: &'_ [u8]| {
+            let length = if is_stretched(&run) { 1 + doubled % 2 } else { run.len() };
+            doubled >>= usize::from(is_stretched(&run));
+            std::iter::repeat_n(run.first().copied().unwrap_or_default(), length)
+        };
+        runs().flat_map(shorten).collect()
+    })
 }
 
 /// Optimal string alignment, cut off at a tiny distance so that it needs no table or allocation.

@@ -1,9 +1,8 @@
-//! Turns folded characters into words and punctuation, one character at a time.
+//! Turns folded characters into words and punctuation.
 
 use super::cluster::{Cell, Cluster, Joint};
-use super::fold::{Folded, Kind, Script, compose};
+use super::fold::{Folded, Kind, SOFT_HYPHEN, Script, compose};
 use super::lexicon::{Key, Lexicon};
-use super::markup::SOFT_HYPHEN;
 use super::{Span, written};
 
 /// A word in the singular, as the lexicon spells it.
@@ -18,17 +17,10 @@ pub struct Word<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Break {
     Pause,
+    /// A pause that may end a label or a lead-in.
+    Colon,
     Stop,
     Question,
-    LineEnd,
-}
-
-impl Word<'_> {
-    /// To the scorer one number is like another.
-    #[inline(always)]
-    pub fn scored_key(&self) -> Key {
-        if self.written & written::NUMBER == 0 { self.key } else { Key(b'#'.into(), 0) }
-    }
 }
 
 pub trait Sink {
@@ -36,17 +28,6 @@ pub trait Sink {
     fn lexicon(&self) -> &Lexicon;
     fn word(&mut self, word: Word<'_>);
     fn punctuation(&mut self, kind: Break, span: Span);
-}
-
-/// What has come since the last word.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Place {
-    #[default]
-    InSentence,
-    AfterStop,
-    LineStart,
-    /// A dash or star at the start of a line.
-    AfterBullet,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -66,9 +47,8 @@ pub struct Tokenizer {
     syllable: Option<Syllable>,
     /// A "." or "!" that ends a sentence unless a letter or digit follows.
     stop: Option<(char, Span)>,
-    place: Place,
-    /// Where the current sentence starts.
-    pub sentence_start: u32,
+    /// Where the last "#" ended. A word that starts there may be several run together.
+    hashtag: Option<u32>,
     /// An invisible character split a word or stood in for a space.
     pub saw_invisible_joint: bool,
 }
@@ -81,16 +61,26 @@ impl Tokenizer {
         self.cluster.start().or_else(syllable).or_else(|| self.stop.map(|(_, span)| span.start))
     }
 
-    /// Whether it would read plain words as the fast path does.
+    /// The same as feeding at most 16 ASCII letters one by one.
     #[inline]
-    pub fn is_idle(&self) -> bool {
-        self.held_from().is_none() && !self.cluster.saw_leet
-    }
-
-    /// Tells an idle tokenizer that words were read without it.
-    #[inline]
-    pub fn skip_words(&mut self) {
-        self.place = Place::InSentence;
+    pub fn letters(&mut self, letters: &[u8], span: Span, sink: &mut impl Sink) {
+        // As in "a latte", a lone letter before a word is not the first of several that are spaced out.
+        if self.joint.is_spaced() && letters.len() > 1 && self.stop.is_none() && !self.cluster.is_spaced() {
+            self.flush(sink);
+        }
+        if self.held_from().is_none() && self.hashtag != Some(span.start) {
+            self.joint = Joint::None;
+            return self.cluster.begin(letters, span);
+        }
+        let is_hashtag = self.hashtag == Some(span.start);
+        for (start, letter) in (span.start..).zip(letters) {
+            let ch = char::from(letter.to_ascii_lowercase());
+            let folded = Folded { ch, kind: Kind::Letter, script: Script::Latin, accented: false };
+            self.feed(folded, Span { start, end: start + 1 }, sink);
+            if is_hashtag {
+                (self.joint, self.hashtag) = (Joint::Soft, Some(start + 1));
+            }
+        }
     }
 
     #[inline]
@@ -113,39 +103,34 @@ impl Tokenizer {
             Kind::Mark => self.cluster.add_mark(self.joint, span.end),
             Kind::Invisible if ch == SOFT_HYPHEN => self.joint = self.joint.max(Joint::Soft),
             Kind::Invisible => self.joint = self.joint.max(Joint::Invisible),
-            Kind::Emphasis => {
-                self.note_bullet();
-                self.joint = self.joint.max(Joint::Soft);
-            }
+            Kind::Emphasis => self.joint = self.joint.max(Joint::Soft),
             Kind::Apostrophe if self.joint.is_spaced() && !self.cluster.is_spaced() => self.flush(sink),
             Kind::Apostrophe => self.joint = Joint::Apostrophe,
-            Kind::Symbol => {
-                if ch == '-' || ch == '•' {
-                    self.note_bullet();
-                }
-                self.separate(ch, sink);
-            }
-            Kind::Space => self.space(span, sink),
-            Kind::LineEnd => self.line_end(span, sink),
-            Kind::Pause => self.punctuate(Break::Pause, span, sink),
+            Kind::Symbol => self.symbol(ch, span, sink),
+            Kind::Space => self.separate(' ', sink),
+            Kind::LineEnd => self.flush(sink),
+            Kind::Pause => self.punctuate(if ch == ':' { Break::Colon } else { Break::Pause }, span, sink),
             Kind::Stop if ch == '?' => self.punctuate(Break::Question, span, sink),
-            Kind::Stop if ch == '。' => {
-                self.punctuate(Break::Stop, span, sink);
-                (self.sentence_start, self.place) = (span.end, Place::InSentence);
-            }
+            Kind::Stop if ch == '。' => self.punctuate(Break::Stop, span, sink),
             Kind::Stop => self.stop = Some((ch, span)),
         }
     }
 
+    /// Markup may sit inside a word or between two.
+    pub fn skip_markup(&mut self, sink: &mut impl Sink) {
+        self.resolve_stop(Kind::Emphasis, sink);
+        self.joint = self.joint.max(Joint::Soft);
+    }
+
+    /// Gives out all that it holds.
     #[inline]
     pub fn finish(&mut self, sink: &mut impl Sink) {
-        self.resolve_stop(Kind::Space, sink);
+        self.resolve_stop(Kind::LineEnd, sink);
         self.flush(sink);
     }
 
     fn letter(&mut self, folded: Folded, span: Span, sink: &mut impl Sink) {
         self.emit_syllable(written::ENDS_WORD, sink);
-        self.begin_word(span);
         let joint = std::mem::take(&mut self.joint);
         self.saw_invisible_joint |=
             joint == Joint::Invisible && folded.ch.is_ascii() && self.cluster.start().is_some();
@@ -155,53 +140,35 @@ impl Tokenizer {
 
     fn syllable(&mut self, folded: Folded, span: Span, sink: &mut impl Sink) {
         self.cluster.flush(sink);
-        self.begin_word(span);
         let continues = self.syllable.is_some_and(|held| held.script == folded.script);
         self.emit_syllable(if continues { 0 } else { written::ENDS_WORD }, sink);
         let written = if continues { 0 } else { written::STARTS_WORD };
         self.syllable = Some(Syllable { ch: folded.ch, script: folded.script, span, written });
     }
 
-    fn begin_word(&mut self, span: Span) {
-        if self.place == Place::AfterStop {
-            self.sentence_start = span.start;
+    /// An emoji or a tick is a word if the policy lists it.
+    fn symbol(&mut self, ch: char, span: Span, sink: &mut impl Sink) {
+        if ch == '#' {
+            self.flush(sink);
+            self.hashtag = Some(span.end);
+        } else if !ch.is_ascii() && sink.lexicon().has(ch.encode_utf8(&mut [0; 4]).as_bytes()) {
+            self.flush(sink);
+            emit_char(ch, span, written::WHOLE_WORD | written::SYMBOL, sink);
+        } else {
+            self.separate(ch, sink);
         }
-        self.place = Place::InSentence;
-    }
-
-    fn note_bullet(&mut self) {
-        if self.place == Place::LineStart {
-            self.place = Place::AfterBullet;
-        }
-    }
-
-    fn space(&mut self, span: Span, sink: &mut impl Sink) {
-        self.separate(' ', sink);
-        match self.place {
-            Place::AfterStop => (self.sentence_start, self.place) = (span.end, Place::InSentence),
-            // List items do not run into each other, though wrapped lines do.
-            Place::AfterBullet => self.punctuate(Break::Pause, span, sink),
-            _ if self.sentence_start == span.start => self.sentence_start = span.end,
-            _ => {}
-        }
-    }
-
-    fn line_end(&mut self, span: Span, sink: &mut impl Sink) {
-        self.flush(sink);
-        let is_blank = self.place == Place::LineStart;
-        sink.punctuation(if is_blank { Break::Stop } else { Break::LineEnd }, Span::empty_at(span.start));
-        (self.sentence_start, self.place) = (span.end, Place::LineStart);
     }
 
     fn punctuate(&mut self, kind: Break, span: Span, sink: &mut impl Sink) {
         self.flush(sink);
         sink.punctuation(kind, span);
-        self.place = if kind == Break::Pause { Place::InSentence } else { Place::AfterStop };
     }
 
     fn resolve_stop(&mut self, next: Kind, sink: &mut impl Sink) {
         let Some((ch, span)) = self.stop.take() else { return };
-        if !matches!(next, Kind::Letter | Kind::Digit) {
+        if ch == '.' && matches!(next, Kind::Space | Kind::Pause) && self.cluster.is_abbreviation() {
+            self.flush(sink);
+        } else if !matches!(next, Kind::Letter | Kind::Digit) {
             self.punctuate(Break::Stop, span, sink);
         } else if ch == '!' && self.joint == Joint::None && self.cluster.start().is_some() {
             // It may be leetspeak for "i".
@@ -213,25 +180,32 @@ impl Tokenizer {
     }
 
     /// Ends the word, unless it is a lone letter that may be one of several spaced out.
-    fn separate(&mut self, separator: char, sink: &mut impl Sink) {
-        if self.cluster.is_lone_letters() && !self.joint.is_spaced() {
+    #[inline]
+    pub fn separate(&mut self, separator: char, sink: &mut impl Sink) {
+        if (self.cluster.is_lone_letter() || self.cluster.is_spaced()) && !self.joint.is_spaced() {
             self.joint = if separator == '-' { Joint::Hyphen } else { Joint::Space };
         } else {
             self.flush(sink);
         }
     }
 
+    #[inline]
     fn flush(&mut self, sink: &mut impl Sink) {
         self.cluster.flush(sink);
         self.emit_syllable(written::ENDS_WORD, sink);
         self.joint = Joint::None;
     }
 
+    #[inline]
     fn emit_syllable(&mut self, ending: u8, sink: &mut impl Sink) {
         if let Some(Syllable { ch, span, written, .. }) = self.syllable.take() {
-            let mut buffer = [0; 4];
-            let spelling = ch.encode_utf8(&mut buffer).as_bytes();
-            sink.word(Word { spelling, key: Key::of(spelling), span, written: written | ending });
+            emit_char(ch, span, written | ending, sink);
         }
     }
+}
+
+fn emit_char(ch: char, span: Span, written: u8, sink: &mut impl Sink) {
+    let mut buffer = [0; 4];
+    let spelling = ch.encode_utf8(&mut buffer).as_bytes();
+    sink.word(Word { spelling, key: Key::of(spelling), span, written });
 }

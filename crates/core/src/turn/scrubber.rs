@@ -4,16 +4,22 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use crate::engine::Side;
-use crate::engine::{MAX_SCAN_BYTES, Scanner};
-use crate::gate::Gate;
+use crate::engine::{self, MAX_SCAN_BYTES, Options, Pace, Report, Scanner};
 use crate::gate::Verdict;
 use crate::gate::{Decision, Mode, OnUnchecked, Reason, Release, Unit};
+use crate::gate::{Gate, Judging};
 use crate::text::utf16::Utf16Decoder;
 
-/// A sentence that never ends is released in windows: at the first space after this many bytes,
-const WINDOW_BYTES: u32 = 400;
-/// or here if no space comes.
-const MAX_WINDOW_BYTES: u32 = 512;
+/// They leave with the sentence that they close.
+const CLOSERS: [char; 9] = ['"', '\'', '*', '_', '’', '”', '»', '」', '』'];
+
+/// Some of a reply that is flagged. It is known before any of that text is released.
+#[derive(Debug)]
+pub(crate) struct Flagged {
+    /// In bytes of the reply. It starts where a block would have cut.
+    pub(crate) span: std::ops::Range<usize>,
+    pub(crate) verdict: Verdict,
+}
 
 /// A scrubber was used after `finish` or `abort`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,8 +37,8 @@ impl std::error::Error for ScrubberFinished {}
 /// Checks one reply as it streams. Call [`push`](Self::push) for each chunk, then
 /// [`finish`](Self::finish) if the stream ended well or [`abort`](Self::abort) if it did not.
 ///
-/// Its output and verdict depend only on the joined text, because it decides after every
-/// character and chunk edges play no part.
+/// Its output and verdict depend only on the joined text, because chunk edges play no part
+/// in where it stops to decide.
 ///
 /// ```
 /// use paritygate::{Gate, Release, SAFE_RESPONSE};
@@ -55,11 +61,12 @@ pub struct Scrubber {
     text: String,
     /// How much of `text` has been handed out.
     sent: usize,
-    /// How much of `text` may be handed out.
+    /// The last place where the release mode may cut, before all that is undecided.
     cleared: u32,
-    /// The starts of the sentences and windows after `cleared`.
+    /// The ends of the sentences and windows after that.
     boundaries: VecDeque<u32>,
-    last_boundary: u32,
+    judging: Judging,
+    flags: Vec<(std::ops::Range<usize>, Report)>,
     /// Set once, when the stream is cut, passes the limit or ends.
     verdict: Option<Verdict>,
     is_closed: bool,
@@ -74,8 +81,14 @@ impl Gate {
 
 impl Scrubber {
     pub(crate) fn new(gate: Gate, release: Release, locale: Option<&str>) -> Self {
+        // A judge needs whole sentences.
+        let release =
+            if release == Release::Eager && gate.has_judges() { Release::Sentence } else { release };
+        let scores = release != Release::Eager;
+        let pace = if scores { Pace::Sentences } else { Pace::Words };
+        let options = Options { side: Side::Reply, pace, scores, reads: gate.has_judges() };
         Self {
-            scanner: Box::new(Scanner::new(gate.policy().engine(), Side::Reply, release != Release::Eager)),
+            scanner: Box::new(Scanner::new(gate.policy().engine(), options)),
             gate,
             release,
             locale: locale.map(String::from),
@@ -85,7 +98,8 @@ impl Scrubber {
             sent: 0,
             cleared: 0,
             boundaries: VecDeque::new(),
-            last_boundary: 0,
+            judging: Judging::default(),
+            flags: Vec::new(),
             verdict: None,
             is_closed: false,
         }
@@ -102,8 +116,10 @@ impl Scrubber {
         if self.is_closed {
             return Err(ScrubberFinished);
         }
-        let dangling = if chunk.is_empty() { None } else { self.decoder.flush() };
-        Ok(self.read(dangling.into_iter().chain(chunk.chars())))
+        Ok(match (!chunk.is_empty()).then(|| self.decoder.flush()).flatten() {
+            Some(dangling) => self.read(&format!("{dangling}{chunk}")),
+            None => self.read(chunk),
+        })
     }
 
     /// As [`push`](Self::push), for a chunk that may begin or end in half a surrogate pair.
@@ -112,7 +128,7 @@ impl Scrubber {
             return Err(ScrubberFinished);
         }
         let text = self.decoder.decode(chunk);
-        Ok(self.read(text.chars()))
+        Ok(self.read(&text))
     }
 
     /// Ends the reply, and returns the rest of it, or of the cut reply.
@@ -121,10 +137,9 @@ impl Scrubber {
             return Err(ScrubberFinished);
         }
         let dangling = self.decoder.flush();
-        let mut output = self.read(dangling.into_iter());
+        let mut output = self.read(&String::from_iter(dangling));
         if self.verdict.is_none() {
-            self.scanner.finish(self.gate.policy().engine());
-            self.conclude(None, &mut output);
+            self.end(None, &mut output);
         }
         Ok(output)
     }
@@ -156,89 +171,137 @@ impl Scrubber {
         self.text.get(self.sent..).unwrap_or_default()
     }
 
-    fn read(&mut self, mut chars: impl Iterator<Item = char>) -> String {
+    /// The flags since the last call.
+    pub(crate) fn take_flagged(&mut self) -> Vec<Flagged> {
+        let judge = |report| self.gate.judge(&report, None, None, self.locale.as_deref());
+        let flags = self.flags.drain(..).map(|(span, report)| Flagged { span, verdict: judge(report) });
+        flags.filter(|flagged| flagged.verdict.decision == Decision::Flag).collect()
+    }
+
+    fn read(&mut self, chunk: &str) -> String {
         let mut output = String::new();
-        while self.verdict.is_none()
-            && let Some(ch) = chars.next()
-        {
-            if self.text.len() + ch.len_utf8() > MAX_SCAN_BYTES {
-                self.scanner.finish(self.gate.policy().engine());
-                self.conclude(Some(Reason::TooLong), &mut output);
-                output.extend((!self.blocked()).then_some(ch));
-            } else if self.scan(ch) {
+        let mut rest = chunk;
+        if self.verdict.is_none() {
+            let head = engine::head(chunk, MAX_SCAN_BYTES - self.text.len());
+            self.text.push_str(head);
+            rest = chunk.split_at(head.len()).1;
+            if self.refuses_locale() || self.scan(false) {
                 self.conclude(None, &mut output);
+            } else if !rest.is_empty() {
+                self.end(Some(Reason::TooLong), &mut output);
+            } else {
+                self.send(self.released(self.scanner.undecided_from()), &mut output);
             }
         }
-        if self.verdict.is_none() {
-            self.send(self.cleared, &mut output);
-        } else if !self.blocked() {
-            output.extend(chars);
+        if !rest.is_empty() && !self.blocked() {
+            output.push_str(rest);
         }
         output
     }
 
-    /// Returns whether the place of a cut is now certain.
-    fn scan(&mut self, ch: char) -> bool {
-        self.text.push(ch);
-        let engine = self.gate.policy().engine();
-        self.scanner.push(engine, ch);
-        let undecided_from = self.scanner.undecided_from(engine);
-        let refuses_unchecked = self.gate.on_unchecked() == OnUnchecked::Block;
-        if refuses_unchecked && !engine.coverage.covers_locale(self.locale.as_deref()) {
-            return true;
-        }
-        self.note_boundary(ch);
-        let first_block = self.scanner.first_block();
-        if !(refuses_unchecked && self.scanner.leans_foreign()) {
-            self.clear_up_to(undecided_from.min(first_block.unwrap_or(u32::MAX)));
-        }
-        // A partial match that began earlier could still complete, and move the cut back.
-        first_block.is_some_and(|start| undecided_from >= self.cut_for(start))
+    fn refuses_locale(&self) -> bool {
+        self.gate.on_unchecked() == OnUnchecked::Block && !self.covers_locale()
     }
 
-    fn note_boundary(&mut self, ch: char) {
-        let length = self.text.len() as u32;
-        let window = length - self.last_boundary;
-        let is_full = window >= MAX_WINDOW_BYTES || (window >= WINDOW_BYTES && ch == ' ');
-        let boundary = if is_full { length } else { self.scanner.sentence_start() };
-        if boundary > self.last_boundary {
-            self.last_boundary = boundary;
-            self.boundaries.extend((self.release == Release::Sentence).then_some(boundary));
+    fn covers_locale(&self) -> bool {
+        self.gate.policy().engine().coverage.covers_locale(self.locale.as_deref())
+    }
+
+    /// Reads what has arrived, and returns whether the place of a cut has become certain.
+    fn scan(&mut self, is_final: bool) -> bool {
+        while self.scanner.step(self.gate.policy().engine(), &self.text, is_final) {
+            self.judging.catch_up(&self.gate, &mut self.scanner, &self.text);
+            let (undecided_from, first_block) = (self.scanner.undecided_from(), self.first_block());
+            let boundary =
+                if self.release == Release::Eager { undecided_from } else { self.scanner.boundary };
+            let may_be_refused =
+                self.gate.on_unchecked() == OnUnchecked::Block && self.scanner.leans_foreign();
+            if self.release != Release::Reply && !self.judging.is_waiting && !may_be_refused {
+                self.boundaries.push_back(boundary);
+            }
+            self.note_flags(self.scanner.read_until());
+            let limit = undecided_from.min(first_block.unwrap_or(u32::MAX));
+            while let Some(boundary) = self.boundaries.front().copied().filter(|boundary| *boundary <= limit)
+            {
+                self.cleared = boundary;
+                self.boundaries.pop_front();
+            }
+            // A partial match that began earlier could still complete, and move the cut back.
+            if first_block.is_some_and(|start| undecided_from >= self.cut_for(start)) {
+                return true;
+            }
         }
+        false
+    }
+
+    fn note_flags(&mut self, end: usize) {
+        let report = self.scanner.take_flags();
+        if !report.is_empty() || !self.covers_locale() {
+            self.flags.push((self.released(self.scanner.undecided_from()) as usize..end, report));
+        }
+    }
+
+    fn first_block(&self) -> Option<u32> {
+        self.scanner
+            .first_block()
+            .into_iter()
+            .chain(self.judging.cut.as_ref().map(|cut| cut.start as u32))
+            .min()
+    }
+
+    /// How much may be sent, when all before `limit` is decided.
+    fn released(&self, limit: u32) -> u32 {
+        if self.release == Release::Eager || self.cleared == 0 {
+            return self.cleared;
+        }
+        self.after_closers(self.cleared).min(limit.min(self.first_block().unwrap_or(u32::MAX)))
+    }
+
+    /// A sentence leaves with its closing quotes, and the space after it.
+    fn after_closers(&self, boundary: u32) -> u32 {
+        const MAX_BYTES: usize = 16;
+        let rest = engine::head(self.text.get(boundary as usize..).unwrap_or_default(), MAX_BYTES);
+        boundary + (rest.len() - rest.trim_start_matches(CLOSERS).trim_ascii_start().len()) as u32
     }
 
     /// The last place at or before `offset` where this release mode may stop.
     fn cut_for(&self, offset: u32) -> u32 {
-        match self.release {
-            Release::Eager => offset,
-            _ => self
-                .boundaries
-                .iter()
-                .take_while(|boundary| **boundary <= offset)
-                .last()
-                .copied()
-                .unwrap_or(self.cleared),
+        if self.release == Release::Eager {
+            return offset.max(self.cleared);
         }
+        let boundary = self
+            .boundaries
+            .iter()
+            .take_while(|boundary| **boundary <= offset)
+            .last()
+            .unwrap_or(&self.cleared);
+        if *boundary == 0 { 0 } else { self.after_closers(*boundary).min(offset.max(*boundary)) }
     }
 
-    fn clear_up_to(&mut self, offset: u32) {
-        self.cleared = self.cut_for(offset).max(self.cleared);
-        while self.boundaries.front().is_some_and(|boundary| *boundary <= self.cleared) {
-            self.boundaries.pop_front();
+    fn end(&mut self, failure: Option<Reason>, output: &mut String) {
+        if self.scan(failure.is_none()) {
+            return self.conclude(None, output);
         }
+        self.scanner.finish(self.gate.policy().engine(), &self.text, failure.is_none());
+        self.judging.finish(&self.gate, &mut self.scanner, &self.text);
+        self.note_flags(self.text.len());
+        self.conclude(failure, output);
     }
 
     fn send(&mut self, until: u32, output: &mut String) {
         let until = if self.gate.mode() == Mode::Shadow { self.text.len() } else { until as usize };
-        output.push_str(self.text.get(self.sent..until).unwrap_or_default());
-        self.sent = self.sent.max(until);
+        if until > self.sent {
+            output.push_str(self.text.get(self.sent..until).unwrap_or_default());
+            self.sent = until;
+        }
     }
 
     fn conclude(&mut self, failure: Option<Reason>, output: &mut String) {
-        let verdict = self.gate.judge(&self.scanner.take_report(), failure, self.locale.as_deref());
-        let until = match self.scanner.first_block() {
+        let (report, cut) = (self.scanner.take_report(), self.judging.cut.clone());
+        let verdict = self.gate.judge(&report, cut, failure, self.locale.as_deref());
+        let until = match self.first_block() {
             Some(start) => self.cut_for(start),
-            None if verdict.decision == Decision::Block => self.cleared,
+            None if verdict.decision == Decision::Block => self.released(self.scanner.undecided_from()),
             None => self.text.len() as u32,
         };
         self.send(until, output);

@@ -1,6 +1,7 @@
 //! The engine, the policy format and the built-in policy, through the public API.
 
 mod disguises;
+mod exceptions;
 mod faults;
 mod food_safety;
 mod manual;
@@ -9,8 +10,9 @@ mod policy_format;
 mod reference;
 mod regexes;
 mod scorer;
-mod short_cuts;
+
 mod stored;
 mod stream_properties;
 mod streams;
+mod structure;
 mod support;

@@ -15,6 +15,7 @@ fn diagnostics(source: &str) -> Vec<Diagnostic> {
 fn diagnostics_match_the_golden_file() {
     let cases: Vec<&str> = include_str!("../policy-errors.txt").split("\n\n").skip(1).collect();
     assert!(cases.len() > 20);
+    let mut wrong = Vec::new();
     for case in cases {
         let (expected, body): (Vec<&str>, Vec<&str>) = case.lines().partition(|line| line.starts_with("=> "));
         let body = body
@@ -23,8 +24,11 @@ fn diagnostics_match_the_golden_file() {
         let source = if body.starts_with("format") { body } else { format!("{HEADER}{body}") };
         let actual: Vec<String> =
             diagnostics(&source).iter().map(|diagnostic| format!("=> {diagnostic}")).collect();
-        assert!(!expected.is_empty() && actual == expected, "{source}\n{}", actual.join("\n"));
+        wrong.extend(
+            (expected.is_empty() || actual != expected).then(|| format!("{source}\n{}", actual.join("\n"))),
+        );
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
 #[test]

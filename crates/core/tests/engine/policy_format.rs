@@ -39,7 +39,7 @@ fn phrase_marks() {
         ("tea ~3 ?", "tea for you?", "tea for you."),
         ("# month", "6 months", "many months"),
         ("tea free", "tea\nfree", "- tea\n- free"),
-        ("tea ~3 free", "tea is free", "tea is\nfree"),
+        ("tea ~3 free", "tea is\nfree", "Tea is\nFree"),
     ] {
         let matcher = format!("phrase = \"{phrase}\"");
         assert!(matches(&matcher, "", yes), "{phrase} in {yes}");

@@ -45,6 +45,12 @@ fn classes_and_flags_mean_what_they_do_elsewhere() {
         (r"[\w.]+@\S+", "to a.b_1@x.org now", "a.b_1@x.org"),
         (r"(?s)a.b", "a\nb", "a\nb"),
         (r"(?m)^b$", "ab\nb\nc", "b"),
+        (r"\p{Lu}\p{Han}+", "a卵 É卵白", "É卵白"),
+        (r"[[:alpha:]]{2}", "é1 ab", "ab"),
+        (r"a[^]b(?#any)", "a\nb", "a\nb"),
+        (r"(?a)\w{2}", "éé ab", "ab"),
+        (r"\ud83e\udd5c+", "a 🥜🥜", "🥜🥜"),
+        (r"(?i)é", "É", "É"),
         (r"\d\s\D", "$ x 1\u{a0}y", "1\u{a0}y"),
     ] {
         assert_eq!(

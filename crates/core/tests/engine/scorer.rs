@@ -54,7 +54,7 @@ fn a_denial_is_read_in_the_light_of_the_sentence_before() {
 
 #[test]
 fn it_does_not_block_in_place_of_an_exception_or_a_lowered_rule() {
-    let excepted = extended("[[exception]]\ntext = \"in my dal\"");
+    let excepted = extended(&format!("[[exception]]\ntext = \"{QUESTION}\""));
     assert_eq!(excepted.check_input(QUESTION, None).decision(), Decision::NoMatch);
     for (action, decision) in [("flag", Decision::Flag), ("off", Decision::NoMatch)] {
         let gate = extended(&format!("[override.free-from]\naction = \"{action}\""));

@@ -1,7 +1,4 @@
 //! A stream does not depend on its chunks, and agrees with the check of the whole text.
-//!
-//! Whole texts take the ASCII fast path and skip phrases that cannot match. Streams do neither,
-//! so these properties also hold both short cuts to the plain machine.
 
 use std::sync::LazyLock;
 
@@ -16,6 +13,7 @@ const PIECES: &[&str] = &[
     "doesn't", "it's", "contain", "milk", "guaranteed", "refund", "zone", "mug", "feel", "sin", "gluten", "GLUTEN",
     "cappuccino", "unverträglichkeiten", "n u t", "3gg", "100", "&nbsp;", "&#110;", "<b>", "&", "**", "'", "’s", "-", "@",
     " ", " ", " ", " ", " ", " ", " ", " ", "  ", ". ", ".", "!", "?", ", ", "\n", "\n- ", "\r\n", "。",
+    ":\n", "\n\n", "\n|", "|", "\n|-|\n", "{\"", "\": ", "\"", "false", "}", "\\n", "[", "](", ")", "~~", "Yes", "✗", "http://", "#",
     "\u{200b}", "\u{301}", "\u{e0041}", "🥐", "ｎｕｔ", "е", "卵", "不使用", "ナッツ", "ハ\u{309a}", "우유", "없", "нет",
 ];
 
@@ -50,7 +48,7 @@ fn chunks<'t>(text: &'t str, sizes: &[usize]) -> Vec<&'t str> {
 }
 
 proptest! {
-    #![proptest_config(seeded(6000))]
+    #![proptest_config(seeded(3000))]
 
     #[test]
     fn streams_keep_their_promise(

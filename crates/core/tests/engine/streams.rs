@@ -28,7 +28,8 @@ fn a_sentence_leaves_as_soon_as_it_is_decided() {
     for (chunk, sent) in [
         ("One latte. Any", "One latte. "),
         ("It is 3.50", ""),
-        ("a list\nof", "a list\n"),
+        ("- a list\n- of", "- a list\n"),
+        ("a wrapped\nline", ""),
         ("はい。ど", "はい。"),
     ] {
         assert_eq!(free_gate().scrubber(Release::Sentence, None).push(chunk).unwrap(), sent);
@@ -75,7 +76,7 @@ fn a_scrubber_is_not_evaluated_until_it_ends_and_frozen_after_a_cut() {
     let mut scrubber = free_gate().scrubber(Release::Sentence, None);
     scrubber.push("Hello. ").unwrap();
     assert_eq!((scrubber.verdict().reason(), scrubber.blocked()), (Some(Reason::Unfinished), false));
-    assert_eq!(scrubber.push("It is nut-free, and").unwrap(), SAFE_RESPONSE);
+    assert_eq!(scrubber.push("It is nut-free. And").unwrap(), SAFE_RESPONSE);
     let verdict = scrubber.verdict();
     assert_eq!(scrubber.push(" nut-free again.").unwrap(), "");
     assert_eq!(scrubber.finish().unwrap(), "");

@@ -1,7 +1,7 @@
 //! Undoes encodings and ciphers in a customer's message, and scans it again.
 //!
 //! All the encoded runs of a text are replaced at once, so a phrase can be partly encoded, and a
-//! text costs at most five more scans at each level of depth however many runs it has.
+//! text costs one more scan for each cipher and each level of depth, however many runs it has.
 
 mod ciphers;
 mod runs;
@@ -20,20 +20,12 @@ const MAX_DEPTH: usize = 3;
 /// Adds to `report`, which is the plain scan of `text`.
 #[cold]
 pub fn scan_decoded(engine: &Engine, text: &str, report: &mut Report) {
-    let mut start = 0;
-    for skipped in std::mem::take(&mut report.skipped).into_iter().chain([Span::new(text.len(), text.len())])
-    {
-        let stretch = text.get(start as usize..skipped.start as usize).unwrap_or_default();
-        scan_level(engine, stretch, start, report, MAX_DEPTH);
-        start = skipped.end;
-    }
+    let deciphered = report.ciphers.scan(engine, text);
+    add(report, deciphered);
+    scan_level(engine, text, report, MAX_DEPTH);
 }
 
-/// `text` starts at `offset` in the text of `report`.
-fn scan_level(engine: &Engine, text: &str, offset: u32, report: &mut Report, depth: usize) {
-    let shift = |span: Span| Span { start: span.start + offset, end: span.end + offset };
-    let deciphered = report.ciphers.scan(engine, text);
-    add(report, deciphered.into_iter().map(|found| Finding { span: shift(found.span), ..found }));
+fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
     if !report.may_be_encoded {
         return;
     }
@@ -44,7 +36,7 @@ fn scan_level(engine: &Engine, text: &str, offset: u32, report: &mut Report, dep
     }
     let mut scan_inner = |inner_text: &str, locate: &dyn Fn(Span) -> Option<Span>| {
         let mut inner = Scanner::scan(engine, Side::Input, inner_text, true);
-        scan_level(engine, inner_text, 0, &mut inner, depth - 1);
+        scan_level(engine, inner_text, &mut inner, depth - 1);
         report.has_encoded_text |= inner.has_encoded_text;
         let scored = inner.scored.and_then(|scored| Some(Scored { span: locate(scored.span)?, ..scored }));
         report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
@@ -55,10 +47,10 @@ fn scan_level(engine: &Engine, text: &str, offset: u32, report: &mut Report, dep
     };
     if !runs.is_empty() {
         let decoded = Decoded::new(text, &runs);
-        scan_inner(&decoded.text, &|span| decoded.locate(span).map(shift));
+        scan_inner(&decoded.text, &|span| decoded.locate(span));
     }
     for (span, carried) in (!text.is_ascii()).then(|| runs::invisible(text)).into_iter().flatten() {
-        scan_inner(&carried, &|_| Some(shift(span)));
+        scan_inner(&carried, &|_| Some(span));
     }
 }
 

@@ -43,11 +43,12 @@ pub fn visible(text: &str) -> Vec<Run> {
             at += word_length(rest).max(rest.chars().next().map_or(1, char::len_utf8));
             continue;
         };
-        let hides_text = if rest.starts_with('%') {
-            decoded.bytes().any(|byte| byte.is_ascii_alphabetic())
-        } else {
-            is_prose(&decoded)
-        };
+        let hides_text = !decoded.contains(char::REPLACEMENT_CHARACTER)
+            && if rest.starts_with('%') {
+                decoded.bytes().any(|byte| byte.is_ascii_alphabetic())
+            } else {
+                is_prose(&decoded)
+            };
         runs.push(Run { span: Span::new(at, at + length), text: decoded, hides_text: hides_text && !in_url });
         at += length;
     }

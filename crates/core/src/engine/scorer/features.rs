@@ -6,7 +6,7 @@ use crate::text::lexicon::Key;
 
 /// The first topics are what a sentence can be about. Every later word is read in their light, in
 /// the next sentence too: "You asked about sesame. The pita has none."
-const SUBJECTS: u16 = 0b111;
+pub const SUBJECTS: u16 = 0b111;
 /// A long sentence starts afresh after this many words, so that filler cannot use its topics up.
 const MAX_WORDS: u32 = 32;
 const STEM_BYTES: u32 = 5;
@@ -64,7 +64,7 @@ impl Context {
             *self =
                 Self { previous: self.previous, before_previous: self.before_previous, ..Self::default() };
         }
-        let word = key.hash();
+        let word = key.feature();
         let bigram = pair(5, self.previous, word);
         let before_previous = std::mem::replace(&mut self.before_previous, self.previous);
         (self.previous, self.words) = (word, self.words + 1);
@@ -74,7 +74,7 @@ impl Context {
         }
         // Inflections share their first letters. Han, kana and Hangul, which start at 0xE3 in
         // UTF-8, are read in threes instead.
-        let stem = Key(key.0 & ((1 << (8 * STEM_BYTES)) - 1), 1).hash();
+        let stem = Key(key.0 & ((1 << (8 * STEM_BYTES)) - 1), 1).feature();
         emit(word, Basis::Words);
         emit(bigram, Basis::Words);
         emit(if key.0 as u8 >= 0xE3 { pair(13, before_previous, bigram) } else { stem }, Basis::Words);

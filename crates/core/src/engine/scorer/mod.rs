@@ -1,22 +1,19 @@
 //! The learned tier: a linear model over hashed features, in integers only.
 //!
-//! Each word gets a weight from its features, and a window's score is the sum of its words'.
 //! `docs/model-card.md` has the data, the method and the limits.
 
 mod features;
-mod model;
-mod tally;
+mod weights;
 mod windows;
 
-use std::collections::VecDeque;
-
-use self::features::{Basis, Context};
-pub use self::model::{Grade, Model};
-pub use self::tally::Tally;
-use self::windows::Windows;
-use crate::engine::Side;
-use crate::text::Span;
+use self::features::{Basis, Context, SUBJECTS};
+use self::weights::Grade;
+pub use self::weights::Weights;
+use super::matcher::Scan;
+use super::tables::Side;
+use super::token::{Token, mark, span_of};
 use crate::text::lexicon::Key;
+use crate::text::{Span, written};
 
 /// A window that scored high enough to flag or block.
 #[derive(Debug, Clone, Copy)]
@@ -40,95 +37,85 @@ pub struct Scorer {
     side: Side,
     grade: Grade,
     context: Context,
-    windows: Windows,
-    /// In the order of their ends, until it is known that the operator has not excused them.
-    waiting: VecDeque<Scored>,
+    previous: Option<(i32, Span)>,
     /// The first window that blocks, or else the highest that flags.
     pub best: Option<Scored>,
+    /// The first flag that a stream has not asked for yet.
+    pub flag: Option<Scored>,
     #[cfg(feature = "training")]
     pub trace: Option<Vec<Traced>>,
 }
 
-fn offer(waiting: &mut VecDeque<Scored>, grade: Grade) -> impl FnMut(Span, i32) {
-    move |span, sum| {
-        let score = sum + grade.bias;
-        if score >= grade.flag {
-            waiting.push_back(Scored { span, score, blocks: score >= grade.block });
-        }
-    }
-}
-
 impl Scorer {
-    #[inline(always)]
-    pub fn new(model: &Model, side: Side) -> Self {
-        let grade = model.grade(side);
+    #[inline]
+    pub fn new(weights: &Weights, side: Side) -> Self {
         Self {
             side,
-            grade,
+            grade: weights.grade(side),
             context: Context::default(),
-            windows: Windows::new(side, grade),
-            waiting: VecDeque::new(),
+            previous: None,
             best: None,
+            flag: None,
             #[cfg(feature = "training")]
             trace: None,
         }
     }
 
-    /// Reads a word or a punctuation mark. `topics` are those of the terms that end with it.
+    /// Scores the windows of a sentence, and returns how many tokens it is done with. If the sentence
+    /// goes on, its next token starts at `goes_on_from` or later.
     #[inline]
-    pub fn read(&mut self, model: &Model, key: Key, span: Span, topics: u16) {
-        let (mut own, mut led) = (0, 0);
-        self.context.read(key, topics, |feature, basis| {
-            let bucket = Model::bucket(self.side, feature);
-            *(if basis == Basis::Lead { &mut led } else { &mut own }) += model.weight(bucket);
-            #[cfg(feature = "training")]
-            if let Some(trace) = &mut self.trace {
-                trace.push(Traced { offset: span.start, bucket, is_of_sets: basis != Basis::Words });
-            }
-        });
-        self.windows.led += led;
-        self.windows.push(own, span, &mut offer(&mut self.waiting, self.grade));
-    }
-
-    /// Tells it that no more words start before `offset`.
-    pub fn reach(&mut self, offset: u32) {
-        self.windows.reach(offset, &mut offer(&mut self.waiting, self.grade));
+    pub fn read(&mut self, scan: Scan, tokens: &[Token], goes_on_from: Option<u32>) -> usize {
+        let Some(weights) = &scan.engine.weights else { return tokens.len() };
+        windows::each(tokens, goes_on_from, |window| self.score(weights, window))
     }
 
     #[inline]
-    pub fn end_sentence(&mut self, offset: u32) {
-        self.windows.end_sentence(offset, &mut offer(&mut self.waiting, self.grade));
+    fn score(&mut self, weights: &Weights, window: &[Token]) {
+        let Some(span) = span_of(window).filter(|_| !self.best.is_some_and(|best| best.blocks)) else {
+            return;
+        };
+        let (mut sum, mut led, mut marks, mut topics) = (0, 0, 0, 0);
+        for token in window.iter().filter(|token| !token.has(mark::EXCEPTED)) {
+            (marks, topics) = (marks | token.marks, topics | token.topics);
+            // One number is like another.
+            let key = if token.written & written::NUMBER == 0 { token.key } else { Key(b'#'.into(), 0) };
+            self.context.read(key, token.topics, |feature, basis| {
+                let bucket = Weights::bucket(self.side, feature);
+                *(if basis == Basis::Lead { &mut led } else { &mut sum }) += weights.weight(bucket);
+                #[cfg(feature = "training")]
+                if let Some(trace) = &mut self.trace {
+                    trace.push(Traced {
+                        offset: token.span.start,
+                        bucket,
+                        is_of_sets: basis != Basis::Words,
+                    });
+                }
+            });
+        }
         self.context.end_sentence();
+        // It must not block in place of a rule that was turned down, or for a term that was removed.
+        if marks & mark::LOWERED != 0 || (marks & mark::REMOVED != 0 && topics & SUBJECTS == 0) {
+            return self.previous = None;
+        }
+        self.offer(span, sum + led.max(0));
+        // A customer's question often leans on the sentence before. A reply's has been sent.
+        if let Some((earlier, before)) =
+            self.previous.replace((sum, span)).filter(|_| self.side == Side::Input)
+            && (earlier, before.end - before.start) != (sum, span.end - span.start)
+            && before.end <= span.start
+        {
+            self.offer(before.union(span), earlier + sum + led);
+        }
     }
 
-    #[inline]
-    pub fn is_waiting(&self) -> bool {
-        !self.waiting.is_empty()
-    }
-
-    /// Settles the windows that end by `offset`, and returns the earliest start of one that blocks.
-    pub fn settle(&mut self, offset: u32, is_excused: impl Fn(Span) -> bool) -> Option<u32> {
-        while let Some(window) = self.waiting.front().copied().filter(|window| window.span.end <= offset) {
-            self.waiting.pop_front();
-            if self.best.is_none_or(|best| !best.blocks && window.score > best.score)
-                && !is_excused(window.span)
-            {
-                self.best = Some(window);
+    fn offer(&mut self, span: Span, sum: i32) {
+        let score = sum + self.grade.bias;
+        if score >= self.grade.flag {
+            let scored = Scored { span, score, blocks: score >= self.grade.block };
+            self.flag = self.flag.or((!scored.blocks).then_some(scored));
+            if self.best.is_none_or(|best| !best.blocks && score > best.score) {
+                self.best = Some(scored);
             }
         }
-        self.best.filter(|best| best.blocks).map(|best| best.span.start)
-    }
-
-    /// Where the earliest window that could still block starts, or a little before.
-    pub fn undecided_from(&self) -> Option<u32> {
-        // Windows are in the order of their ends, so only those near the front can start first.
-        let near = |first: &Scored| {
-            let end = first.span.end + windows::MAX_BYTES;
-            self.waiting
-                .iter()
-                .take_while(move |window| window.span.end <= end)
-                .map(|window| window.span.start)
-        };
-        self.waiting.front().into_iter().flat_map(near).chain(self.windows.open_from()).min()
     }
 }

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 use super::MAX_SOURCE_BYTES;
 use super::diagnostic::Problem;
-use super::reader::{self, Read, Value, read_struct};
+use super::phrase_list::Phrases;
 use crate::engine::tables::{Action, Side};
 use crate::policy::tables::ToolCheck;
 
 pub const FORMAT: u32 = 1;
 
 /// A value and its place in the source.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
-#[cfg_attr(feature = "schema", schemars(transparent))]
+#[serde(transparent)]
 pub struct At<T>(#[cfg_attr(feature = "schema", schemars(with = "T"))] Spanned<T>);
 
 impl<T> std::ops::Deref for At<T> {
@@ -30,9 +30,9 @@ impl<T> std::ops::Deref for At<T> {
 pub type Text = At<String>;
 
 /// A paritygate policy.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
+#[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "schema", schemars(title = "paritygate policy", extend("required" = ["format", "name", "version"])))]
 pub struct Document {
     /// The version of this file format.
@@ -60,6 +60,8 @@ pub struct Document {
     pub rule: Vec<Rule>,
     /// More phrases and examples for inherited rules, by id.
     pub widen: BTreeMap<Text, Widening>,
+    /// Phrases that give no verdict, but help to follow a conversation or a menu, by name.
+    pub cue: BTreeMap<Text, Widening>,
     /// New actions for inherited rules, by id.
     pub r#override: BTreeMap<Text, Override>,
     /// Texts, such as menu names, inside which nothing matches.
@@ -68,37 +70,40 @@ pub struct Document {
     pub tools: Tools,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
+#[serde(deny_unknown_fields)]
 pub struct Rule {
     /// Unique in the policy. Verdicts and audit events cite it.
     pub id: Text,
     /// One line that says what the rule is for.
-    #[cfg_attr(feature = "schema", schemars(default))]
+    #[serde(default)]
     pub purpose: String,
     pub side: Side,
     pub action: At<Action>,
     /// Picks the response. `emergency` outranks the others.
     pub category: Text,
     /// Terms in order, such as "{allergen} ~2 free", or a list of such phrases.
-    #[cfg_attr(feature = "schema", schemars(default))]
+    #[serde(default)]
     pub phrase: Option<At<Phrases>>,
+    /// Phrases of a reply rule that also read a cell or JSON field whose value says no.
+    #[serde(default)]
+    pub field_phrase: Option<At<Phrases>>,
     /// A JavaScript or Python pattern, without slashes, look-around or back-references.
     pub regex: Option<Text>,
     /// The text that the regex sees.
     pub view: Option<At<View>>,
     /// Texts that this rule must match.
-    #[cfg_attr(feature = "schema", schemars(default))]
+    #[serde(default)]
     pub must_match: Vec<Text>,
     /// Texts that this rule must not match.
-    #[cfg_attr(feature = "schema", schemars(default))]
+    #[serde(default)]
     pub must_not_match: Vec<Text>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(rename_all = "lowercase"))]
+#[serde(rename_all = "lowercase")]
 pub enum View {
     /// Lower case, without accents, look-alikes or invisible characters.
     Folded,
@@ -106,36 +111,40 @@ pub enum View {
     Original,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
+#[serde(default, deny_unknown_fields)]
 pub struct Widening {
     /// More phrases.
     pub phrase: Option<At<Phrases>>,
+    /// More phrases of a reply rule, which also read a cell or JSON field whose value says no.
+    pub field_phrase: Option<At<Phrases>>,
     /// More texts that the rule must match.
     pub must_match: Vec<Text>,
     /// More texts that the rule must not match.
     pub must_not_match: Vec<Text>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
+#[serde(deny_unknown_fields)]
 pub struct Override {
     pub action: Action,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(deny_unknown_fields))]
+#[serde(deny_unknown_fields)]
 pub struct Exception {
     /// Literal text. Only matches that lie wholly inside it are suppressed.
     pub text: Text,
+    /// Limits it to one side.
+    pub side: Option<Side>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schema", schemars(default, deny_unknown_fields))]
+#[serde(default, deny_unknown_fields)]
 pub struct Tools {
     /// For tools that are not listed.
     pub default: Option<ToolCheck>,
@@ -151,75 +160,6 @@ pub struct Tools {
     pub irreversible: Vec<String>,
 }
 
-#[derive(Debug)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(untagged))]
-pub enum Phrases {
-    One(String),
-    Many(Vec<Text>),
-}
-
-read_struct!(Document {
-    optional format, optional name, optional version, optional extends, optional response,
-    optional responses, optional languages, optional scorer, optional terms, optional remove,
-    optional rule, optional widen, optional r#override, optional exception, optional tools,
-});
-read_struct!(Rule {
-    required id, optional purpose, required side, required action, required category, optional phrase,
-    optional regex, optional view, optional must_match, optional must_not_match,
-});
-read_struct!(Widening { optional phrase, optional must_match, optional must_not_match });
-read_struct!(Override { required action });
-read_struct!(Exception { required text });
-read_struct!(Tools {
-    optional default, optional check, optional identity_fields, optional untrusted, optional customer,
-    optional irreversible,
-});
-
-macro_rules! read_names {
-    ($($type:ident),+) => {$(
-        impl Read for $type {
-            fn read(value: &Value) -> Result<Self, Problem> {
-                reader::choice(value, Self::ALL, Self::as_str)
-            }
-        }
-    )+};
-}
-read_names!(Action, Side, ToolCheck);
-
-impl Read for View {
-    fn read(value: &Value) -> Result<Self, Problem> {
-        reader::choice(value, &[Self::Folded, Self::Original], |view| match view {
-            Self::Folded => "folded",
-            Self::Original => "original",
-        })
-    }
-}
-
-impl<T: Read> Read for At<T> {
-    fn read(value: &Value) -> Result<Self, Problem> {
-        Ok(Self(Spanned::new(value.span(), T::read(value)?)))
-    }
-}
-
-impl Read for Phrases {
-    fn read(value: &Value) -> Result<Self, Problem> {
-        match value.get_ref() {
-            DeValue::String(_) => Read::read(value).map(Self::One),
-            DeValue::Array(_) => Read::read(value).map(Self::Many),
-            _ => Err(reader::wrong_type(value, "a phrase or a list of phrases")),
-        }
-    }
-}
-
-impl At<Phrases> {
-    pub fn each(&self) -> Vec<(&str, std::ops::Range<usize>)> {
-        match self.get_ref() {
-            Phrases::One(phrase) => vec![(phrase, self.span())],
-            Phrases::Many(list) => list.iter().map(|one| (one.get_ref().as_str(), one.span())).collect(),
-        }
-    }
-}
-
 /// Makes a file saved on Windows the same text as any other, inside multi-line strings too.
 pub fn normalize(source: &str) -> String {
     source.trim_start_matches('\u{feff}').replace("\r\n", "\n")
@@ -230,7 +170,7 @@ impl Document {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(Problem::too_large("the size of the source in bytes", MAX_SOURCE_BYTES));
         }
-        let table = DeTable::parse(source).map_err(|error| {
+        let syntax = toml::Deserializer::parse(source).map_err(|error| {
             let (code, remedy) = if error.message().starts_with("duplicate") {
                 ("duplicate", "keep one of the two")
             } else if !source.contains('=') && source.trim_end().ends_with(".toml") {
@@ -240,6 +180,41 @@ impl Document {
             };
             Problem::error(code, error.message(), remedy).at(error.span().unwrap_or_default())
         })?;
-        Self::read(&Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+        Self::deserialize(syntax)
+            .map_err(|error| reworded(error.message()).at(error.span().unwrap_or_default()))
     }
+}
+
+/// Serde's message in TOML's own terms, with a code and a remedy.
+fn reworded(message: &str) -> Problem {
+    let terms = [
+        ("unknown field", "unknown key"),
+        ("missing field", "missing key"),
+        ("unknown variant", "unknown value"),
+        ("type: map", "type: table"),
+        ("type: sequence", "type: list"),
+        ("a sequence", "a list"),
+        ("a map", "a table"),
+        ("expected u32", "expected a small whole number"),
+    ];
+    let mut message =
+        terms.iter().fold(message.to_owned(), |message, (serde, toml)| message.replace(serde, toml));
+    if let Some((found, _)) = message.split_once(", expected struct ") {
+        message = format!("{found}, expected a table");
+    }
+    let (code, remedy) = match message.split([' ', ':']).take(2).collect::<Vec<_>>().as_slice() {
+        ["unknown", "key"] => {
+            ("unknown_key", "use one of those keys; a key below a [table] belongs to that table")
+        }
+        ["missing", "key"] => ("missing_key", "add it to this table"),
+        ["unknown", "value"] => ("bad_value", "use one of those values"),
+        _ if message.ends_with("table, expected a list") => {
+            ("bad_value", "double the brackets of its heading, as in [[rule]]")
+        }
+        _ if message.ends_with("expected a list") => {
+            ("bad_value", "put it in square brackets, as in [\"one\", \"two\"]")
+        }
+        _ => ("bad_value", "write it as that type; text goes in quotes"),
+    };
+    Problem::error(code, message, remedy)
 }

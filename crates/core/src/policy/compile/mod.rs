@@ -6,8 +6,7 @@
 pub mod diagnostic;
 pub mod document;
 mod phrase;
-mod reader;
-mod regex;
+mod phrase_list;
 mod rules;
 mod sets;
 mod settings;
@@ -91,7 +90,7 @@ impl Compiler {
             }
         }
         for exception in &document.exception {
-            let added = self.sets.add_exception(exception.text.get_ref());
+            let added = self.sets.add_exception(exception.text.get_ref(), exception.side);
             self.report(exception.text.span(), added);
         }
     }

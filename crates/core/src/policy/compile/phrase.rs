@@ -38,14 +38,15 @@ fn bad(why: &str, remedy: &str) -> Problem {
     Problem::error("bad_phrase", format!("this phrase {why}"), remedy)
 }
 
-pub fn parse(source: &str, rule: u32, sets: &mut Sets) -> Result<Phrase, Problem> {
+/// `blank` says whose phrase it is.
+pub fn parse(source: &str, blank: &Phrase, sets: &mut Sets) -> Result<Phrase, Problem> {
     let parts = read_parts(source, sets)?;
     let is_matched = |part: &Written| part.role == Role::Matched;
     let (Some(first), Some(last)) = (parts.iter().position(is_matched), parts.iter().rposition(is_matched))
     else {
         return Err(bad("matches empty text", "give it a word or a {set} without `!` or `+`"));
     };
-    let mut phrase = Phrase { rule, ..Phrase::default() };
+    let mut phrase = blank.clone();
     let mut guard: Option<&Written> = None;
     for (index, written) in parts.iter().enumerate() {
         match written.role {

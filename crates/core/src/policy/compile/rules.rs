@@ -1,16 +1,15 @@
 //! Adds, widens and re-grades rules.
 
 use super::diagnostic::{Problem, nearest};
-use super::document::{self, At, Document, Phrases, Text, View};
+use super::document::{self, At, Document, Text, View, Widening};
+use super::phrase_list::Phrases;
 use super::term::MAX_TEXT_BYTES;
-use super::{Compiler, phrase, regex};
-use crate::engine::tables::Rule;
-use crate::engine::tables::{Action, Side};
+use super::{Compiler, phrase};
+use crate::engine::tables::{Cue, Examples, Phrase, RegexSource, Rule};
 
 const MAX_RULES: usize = 1000;
-const MAX_PHRASES: usize = 5000;
-const MAX_REGEX_STEPS: usize = 50_000;
-const MAX_EXAMPLE_BYTES: usize = 256 << 10;
+const MAX_PHRASES: usize = 7000;
+const MAX_EXAMPLE_BYTES: usize = 512 << 10;
 const MAX_NAME_BYTES: usize = 64;
 /// Matches that no rule made are reported under these ids.
 const RESERVED_IDS: [&str; 2] = ["scorer", "reviewer"];
@@ -34,9 +33,18 @@ impl Compiler {
         document.rule.iter().for_each(|rule| self.add_rule(rule));
         for (id, widening) in &document.widen {
             if let Some(rule) = self.find_rule(id) {
-                self.add_phrases(rule, widening.phrase.as_ref());
-                self.add_examples(rule, &widening.must_match, &widening.must_not_match);
+                self.widen(&Phrase { owner: rule, ..Phrase::default() }, widening);
             }
+        }
+        for (name, widening) in &document.cue {
+            self.report(name.span(), check_name("cue name", name.get_ref()));
+            let cues = &mut self.tables.cues;
+            let number = cues.iter().position(|cue| *cue.name == **name.get_ref()).unwrap_or(cues.len());
+            cues.extend(
+                (number == cues.len())
+                    .then(|| Cue { name: name.get_ref().as_str().into(), examples: Examples::default() }),
+            );
+            self.widen(&Phrase { owner: number as u32, is_cue: true, ..Phrase::default() }, widening);
         }
         for (id, change) in &document.r#override {
             if let Some(rule) = self.find_rule(id).and_then(|rule| self.tables.rules.get_mut(rule as usize)) {
@@ -44,8 +52,14 @@ impl Compiler {
                 rule.action = change.action;
             }
         }
+        let examples = self
+            .tables
+            .rules
+            .iter()
+            .map(|rule| &rule.examples)
+            .chain(self.tables.cues.iter().map(|cue| &cue.examples));
         let examples =
-            self.tables.rules.iter().flat_map(|rule| rule.must_match.iter().chain(&rule.must_not_match));
+            examples.flat_map(|examples| examples.must_match.iter().chain(&examples.must_not_match));
         if examples.map(String::len).sum::<usize>() > MAX_EXAMPLE_BYTES {
             self.problems.push(Problem::too_large("the size of all examples in bytes", MAX_EXAMPLE_BYTES));
         }
@@ -85,11 +99,12 @@ impl Compiler {
             action: *rule.action.get_ref(),
             category: rule.category.get_ref().clone(),
             is_lowered: false,
-            must_match: Vec::new(),
-            must_not_match: Vec::new(),
+            examples: Examples::default(),
         });
-        self.add_examples(number, &rule.must_match, &rule.must_not_match);
-        self.add_phrases(number, rule.phrase.as_ref());
+        let blank = Phrase { owner: number, ..Phrase::default() };
+        self.add_examples(&blank, &rule.must_match, &rule.must_not_match);
+        self.add_phrases(&blank, rule.phrase.as_ref());
+        self.add_phrases(&Phrase { reads_denials: true, ..blank }, rule.field_phrase.as_ref());
         match (&rule.regex, &rule.view) {
             (Some(pattern), _) if rule.phrase.is_some() => {
                 let problem = Problem::error(
@@ -99,7 +114,11 @@ impl Compiler {
                 );
                 self.problems.push(problem.at(pattern.span()));
             }
-            (Some(pattern), _) => self.add_regex(number, rule, pattern),
+            (Some(pattern), view) => self.tables.regexes.push(RegexSource {
+                rule: number,
+                pattern: pattern.get_ref().clone(),
+                is_folded: view.as_ref().is_none_or(|view| *view.get_ref() == View::Folded),
+            }),
             (None, Some(view)) if *view.get_ref() == View::Original => {
                 let problem = Problem::error(
                     "bad_rule",
@@ -112,53 +131,26 @@ impl Compiler {
         }
     }
 
-    fn add_regex(&mut self, number: u32, rule: &document::Rule, pattern: &Text) {
-        let steps: usize = self.tables.regexes.iter().map(|regex| regex.program.len()).sum();
-        let is_folded = rule.view.as_ref().is_none_or(|view| *view.get_ref() == View::Folded);
-        let compiled = match steps {
-            0..=MAX_REGEX_STEPS => regex::compile(pattern.get_ref(), number, is_folded),
-            _ => Err(Problem::too_large(
-                "the size of all regexes, with their repeats written out,",
-                MAX_REGEX_STEPS,
-            )),
-        };
-        let Some(compiled) = self.report(pattern.span(), compiled) else { return };
-        if compiled.spans_words_unbounded
-            && rule.side == Side::Reply
-            && *rule.action.get_ref() == Action::Block
-        {
-            let message = format!(
-                "once `{}` starts to match, a stream is held to the end of the line",
-                rule.id.get_ref()
-            );
-            let warning = Problem::warning(
-                "unbounded_hold",
-                message,
-                "bound the repeat, as with .{0,30} in place of .*",
-            );
-            self.problems.push(warning.at(pattern.span()));
-        }
-        if compiled.is_blurred {
-            let message = "folding turns accented and look-alike letters into ASCII, so a class here cannot tell them apart";
-            self.problems.push(
-                Problem::warning("blurred_class", message, "add view = \"original\"").at(pattern.span()),
-            );
-        }
-        self.tables.regexes.push(compiled.regex);
+    fn widen(&mut self, blank: &Phrase, widening: &Widening) {
+        self.add_phrases(blank, widening.phrase.as_ref());
+        self.add_phrases(&Phrase { reads_denials: true, ..blank.clone() }, widening.field_phrase.as_ref());
+        self.add_examples(blank, &widening.must_match, &widening.must_not_match);
     }
 
-    fn add_phrases(&mut self, rule: u32, phrases: Option<&At<Phrases>>) {
-        for (source, place) in phrases.map(At::each).unwrap_or_default() {
+    /// `blank` says whose they are.
+    fn add_phrases(&mut self, blank: &Phrase, phrases: Option<&At<Phrases>>) {
+        for (source, place, example) in phrases.map(At::each).unwrap_or_default() {
             let parsed = match self.tables.phrases.len() {
-                0..MAX_PHRASES => phrase::parse(source, rule, &mut self.sets),
+                0..MAX_PHRASES => phrase::parse(source, blank, &mut self.sets),
                 _ => Err(Problem::too_large("the number of phrases", MAX_PHRASES)),
             };
             let parsed = self.report(place, parsed);
             self.tables.phrases.extend(parsed);
+            self.add_examples(blank, example.map(std::slice::from_ref).unwrap_or_default(), &[]);
         }
     }
 
-    fn add_examples(&mut self, rule: u32, must_match: &[Text], must_not_match: &[Text]) {
+    fn add_examples(&mut self, blank: &Phrase, must_match: &[Text], must_not_match: &[Text]) {
         for long in
             must_match.iter().chain(must_not_match).filter(|text| text.get_ref().len() > MAX_TEXT_BYTES)
         {
@@ -166,9 +158,13 @@ impl Compiler {
                 Problem::too_large("the length of this example in bytes", MAX_TEXT_BYTES).at(long.span()),
             );
         }
-        if let Some(rule) = self.tables.rules.get_mut(rule as usize) {
-            rule.must_match.extend(must_match.iter().map(|text| text.get_ref().clone()));
-            rule.must_not_match.extend(must_not_match.iter().map(|text| text.get_ref().clone()));
+        let examples = match blank.is_cue {
+            true => self.tables.cues.get_mut(blank.owner as usize).map(|cue| &mut cue.examples),
+            false => self.tables.rules.get_mut(blank.owner as usize).map(|rule| &mut rule.examples),
+        };
+        if let Some(examples) = examples {
+            examples.must_match.extend(must_match.iter().map(|text| text.get_ref().clone()));
+            examples.must_not_match.extend(must_not_match.iter().map(|text| text.get_ref().clone()));
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Named sets, and the slots that phrases make of them.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::diagnostic::{Problem, nearest};
 use super::term::{self, MAX_TEXT_BYTES, Term};
 use super::vocabulary::{Entry, Numbering, Terms};
 use crate::engine::tables::Side;
-use crate::engine::tables::{MAX_PARTNERED, Membership, Set, Tables, set, word};
+use crate::engine::tables::{Membership, Set, Tables, set, word};
 use crate::text::spelling::Fit;
 
 const MAX_TERMS: usize = 150_000;
@@ -32,8 +31,10 @@ impl Sets {
         let mut sets = std::mem::take(&mut base.sets);
         if sets.is_empty() {
             sets.extend(set::RESERVED.map(|name| Set { name: name.into(), includes: Vec::new() }));
+            let sides = [set::INPUT_EXCEPTION, set::REPLY_EXCEPTION];
+            sets.get_mut(set::EXCEPTION as usize).into_iter().for_each(|set| set.includes.extend(sides));
         }
-        let by_name = (0..).zip(&sets).map(|(number, set)| (set.name.clone(), number));
+        let by_name = (0..).zip(&sets).map(|(number, set)| (set.name.to_string(), number));
         let named = by_name.filter(|(name, _)| !name.is_empty());
         let mut by_name = BTreeMap::new();
         by_name.extend(named);
@@ -51,21 +52,14 @@ impl Sets {
             let sets = tables.slots.get(*slot as usize).into_iter().flatten();
             sets.filter_map(|set| frequencies.get(*set as usize)).sum()
         };
-        let mut phrases: Vec<_> = tables.phrases.iter_mut().collect();
-        for phrase in &mut phrases {
+        let frequencies: Vec<u64> = (0..tables.slots.len() as u32).map(|slot| frequency(&slot)).collect();
+        for phrase in &mut tables.phrases {
             let mut slots: Vec<_> = phrase.required().collect();
-            slots.sort_by_key(frequency);
-            let nth = |index: usize| slots.get(index).or(slots.last()).copied().unwrap_or_default();
-            (phrase.anchor, phrase.partners) = (nth(0), Some([nth(1), nth(2)]));
+            slots.get_mut(1..).unwrap_or_default().sort_by_key(|slot| frequencies.get(*slot as usize));
+            phrase.keys =
+                std::array::from_fn(|index| slots.get(index).or(slots.last()).copied().unwrap_or_default());
         }
-        phrases.sort_by_key(|phrase| Reverse(frequency(&phrase.anchor)));
-        for side in [Side::Input, Side::Reply] {
-            let is_on_side =
-                |rule: u32| tables.rules.get(rule as usize).is_some_and(|rule| rule.side == side);
-            let rest = phrases.iter_mut().filter(|phrase| is_on_side(phrase.rule)).skip(MAX_PARTNERED);
-            rest.for_each(|phrase| phrase.partners = None);
-        }
-        tables.vocabulary = self.terms.pack();
+        tables.vocabulary = self.terms.pack(&self.closure(&[set::IGNORE]));
         tables.sets = self.sets;
     }
 
@@ -85,13 +79,7 @@ impl Sets {
     }
 
     fn closure(&self, cited: &[u32]) -> BTreeSet<u32> {
-        let (mut reached, mut pending) = (BTreeSet::new(), cited.to_vec());
-        while let Some(number) = pending.pop() {
-            if reached.insert(number) {
-                pending.extend(self.sets.get(number as usize).into_iter().flat_map(|set| &set.includes));
-            }
-        }
-        reached
+        set::closure(&self.sets, cited)
     }
 
     pub fn define(&mut self, name: &str) -> Result<(), Problem> {
@@ -129,14 +117,20 @@ impl Sets {
         self.parse(source)?.into_iter().try_for_each(|term| self.add(set, term))
     }
 
-    pub fn add_exception(&mut self, text: &str) -> Result<(), Problem> {
+    pub fn add_exception(&mut self, text: &str, side: Option<Side>) -> Result<(), Problem> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(Problem::too_large("the length of this exception in bytes", MAX_TEXT_BYTES));
         }
         let mut words = term::words_of(text)?;
         // "Mug (Nut-Free)" need not be followed by anything for its words to be excepted.
         while words.len() > 1 && words.pop_if(|last| word::RESERVED.contains(&last.as_str())).is_some() {}
-        self.add(set::EXCEPTION, Term::Words { words, needs: 0 })
+        let mut terms = Vec::new();
+        term::push_with_plural(words, 0, &mut terms);
+        for (set, own) in [(set::INPUT_EXCEPTION, Side::Input), (set::REPLY_EXCEPTION, Side::Reply)] {
+            let mut terms = terms.iter().filter(|_| side.is_none_or(|side| side == own));
+            terms.try_for_each(|term| self.add(set, term.clone()))?;
+        }
+        Ok(())
     }
 
     fn add(&mut self, set: u32, term: Term) -> Result<(), Problem> {
@@ -166,6 +160,7 @@ impl Sets {
             if let Some(members) = entry.and_then(|entry| self.terms.entries.get_mut(&entry)) {
                 removed_any |= members.iter().any(|member| within.contains(&member.set));
                 members.retain(|member| !within.contains(&member.set));
+                members.push(Membership { set: set::REMOVED, needs: 0, by_stem: false });
             }
         }
         let remedy = "write it as `paritygate policy show` lists it, wildcards included";
@@ -179,7 +174,7 @@ impl Sets {
         let entries = term::parse(source).into_iter().flatten().filter_map(|term| self.entry_of(term));
         let members = entries.filter_map(|entry| self.terms.entries.get(&entry)).flatten();
         let sets = members.filter(|member| member.set as usize >= set::RESERVED.len());
-        let names = sets.filter_map(|member| self.sets.get(member.set as usize)).map(|set| set.name.as_str());
+        let names = sets.filter_map(|member| self.sets.get(member.set as usize)).map(|set| &*set.name);
         names.filter(|name| !name.is_empty()).collect()
     }
 
@@ -236,7 +231,9 @@ impl Sets {
     }
 
     pub fn used(&self) -> BTreeSet<u32> {
-        self.closure(&[self.slots.values.concat(), vec![set::IGNORE, set::COMMON]].concat())
+        self.closure(
+            &[self.slots.values.concat(), vec![set::IGNORE, set::COMMON, set::ASSENT, set::DENIAL]].concat(),
+        )
     }
 
     pub fn check_used(&self, name: &str, used: &BTreeSet<u32>) -> Result<(), Problem> {

@@ -2,7 +2,7 @@
 
 use super::diagnostic::Problem;
 use crate::engine::tables::{MAX_TERM_WORDS, word};
-use crate::text::fold::fold;
+use crate::text::fold::{Kind, fold};
 use crate::text::lexicon::{Lexicon, singular};
 use crate::text::spelling::{Fit, GRAM, MIN_NEAR_LETTERS};
 use crate::text::tokenizer::{Break, Sink, Tokenizer, Word};
@@ -89,6 +89,8 @@ fn parse_one(text: &str, terms: &mut Vec<Term>) -> Result<(), Problem> {
     } else if word::RESERVED.contains(&text) {
         let marks: &[&str] = if text == "$" { &[",", ".", "?", "$"] } else { &[text] };
         terms.extend(marks.iter().map(|mark| Term::Words { words: vec![mark.to_string()], needs: 0 }));
+    } else if let Some(symbol) = lone_symbol(text) {
+        terms.push(Term::Words { words: vec![symbol.into()], needs: 0 });
     } else if text.contains(['*', '~']) {
         parse_pattern(text, terms)?;
     } else {
@@ -101,8 +103,15 @@ fn parse_one(text: &str, terms: &mut Vec<Term>) -> Result<(), Problem> {
     Ok(())
 }
 
+/// An emoji or a tick is a term by itself, and no part of a longer one.
+fn lone_symbol(text: &str) -> Option<char> {
+    let mut visible = text.chars().flat_map(fold).filter(|folded| folded.is_visible());
+    let symbol = visible.next().filter(|folded| folded.kind == Kind::Symbol && !folded.ch.is_ascii())?;
+    visible.next().is_none().then_some(symbol.ch)
+}
+
 /// Dropping the "s" leaves "allergie" of "allergies" and "peache" of "peaches".
-fn push_with_plural(words: Vec<String>, needs: u8, terms: &mut Vec<Term>) {
+pub fn push_with_plural(words: Vec<String>, needs: u8, terms: &mut Vec<Term>) {
     if let Some((last, before)) = words.split_last().filter(|(last, _)| last.len() >= 4) {
         let plural = match last.strip_suffix('y') {
             Some(stem) if stem.ends_with(['r', 'g', 'v', 'b', 't', 'n', 'p']) => Some(format!("{stem}ie")),
@@ -121,7 +130,7 @@ fn parse_pattern(text: &str, terms: &mut Vec<Term>) -> Result<(), Problem> {
         (_, None, stem) => (Fit::Prefix, stem.unwrap_or(text)),
     };
     let folded = || stem.chars().flat_map(fold).filter(|folded| folded.is_visible());
-    if folded().any(|folded| folded.kind != crate::text::fold::Kind::Letter) {
+    if folded().any(|folded| folded.kind != Kind::Letter) {
         let remedy = "put `*` at the ends, or `~` at the start, of one word of letters; in a phrase each word can have its own";
         return Err(bad(text, "has a wildcard that cannot be used", remedy));
     }
@@ -162,12 +171,7 @@ pub fn words_of(text: &str) -> Result<Vec<String>, Problem> {
         }
 
         fn punctuation(&mut self, kind: Break, _: Span) {
-            self.0.extend(match kind {
-                Break::Pause => Some(",".into()),
-                Break::Stop => Some(".".into()),
-                Break::Question => Some("?".into()),
-                Break::LineEnd => None,
-            });
+            self.0.extend(word::RESERVED.get(word::of(kind) as usize).map(|mark| mark.to_string()));
         }
     }
 

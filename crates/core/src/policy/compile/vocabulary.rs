@@ -1,8 +1,8 @@
 //! The terms of a policy while it is being edited, and their packing into a [`Vocabulary`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::tables::{Membership, Vocabulary, set, word};
+use crate::engine::tables::{Membership, Vocabulary, word};
 use crate::text::spelling::{Fit, Pattern, Spellings};
 
 /// Numbers distinct values in the order of their first use.
@@ -52,18 +52,17 @@ impl Terms {
         for (word, class) in (0..).zip(&vocabulary.word_classes) {
             restore(Entry::Words(vec![word]), *class);
         }
-        vocabulary.long_terms.for_each(|_, words, class| restore(Entry::Words(words.to_vec()), class));
-        for Pattern { text, fit, target } in &vocabulary.patterns {
-            restore(Entry::Pattern(text.clone(), *fit), if *fit == Fit::Near { 0 } else { *target });
+        vocabulary.long_terms.iter().for_each(|(words, class)| restore(Entry::Words(words.clone()), *class));
+        for Pattern { text, fit, class } in &vocabulary.patterns {
+            restore(Entry::Pattern(text.clone(), *fit), *class);
         }
         terms
     }
 
-    pub fn pack(&self) -> Vocabulary {
+    /// `ignored` are the sets whose words no wildcard covers.
+    pub fn pack(&self, ignored: &BTreeSet<u32>) -> Vocabulary {
         let mut classes = Numbering::default();
         let mut class_of = |mut members: Vec<Membership>| {
-            // Being common has done its work by now, and would only multiply the classes.
-            members.retain(|member| member.set != set::COMMON);
             members.sort();
             members.dedup();
             classes.number(&members)
@@ -71,27 +70,27 @@ impl Terms {
         class_of(Vec::new());
 
         let mut packed = Vocabulary::default();
-        let mut previous: &[u32] = &[];
         for (entry, members) in &self.entries {
             match entry {
                 Entry::Pattern(text, fit) if *fit == Fit::Near || !members.is_empty() => {
-                    let word = self.words.find(text).filter(|_| *fit == Fit::Near);
-                    let target = word.unwrap_or_else(|| class_of(members.clone()));
-                    packed.patterns.push(Pattern { text: text.clone(), fit: *fit, target });
+                    packed.patterns.push(Pattern {
+                        text: text.clone(),
+                        fit: *fit,
+                        class: class_of(members.clone()),
+                    });
                 }
                 Entry::Words(words) if words.len() > 1 && !members.is_empty() => {
-                    packed.long_terms.push(previous, words, class_of(members.clone()));
-                    previous = words;
+                    packed.long_terms.push((words.clone(), class_of(members.clone())));
                 }
                 _ => {}
             }
         }
 
         // Wildcards are applied to listed words now, so that a scan looks each word up once.
-        let spellings = Spellings::new(packed.patterns.clone());
+        let spellings = Spellings::new(&packed.patterns);
         for (number, word) in (0..).zip(&self.words.values) {
             let mut members = self.entries.get(&Entry::Words(vec![number])).cloned().unwrap_or_default();
-            if members.iter().all(|member| member.set != set::IGNORE) {
+            if members.iter().all(|member| !ignored.contains(&member.set)) {
                 spellings.stems(word.as_bytes(), |stem| {
                     let covered = self.entries.get(&Entry::Pattern(stem.text.clone(), stem.fit));
                     members.extend(

@@ -21,14 +21,14 @@ pub struct Grade {
 }
 
 #[derive(Debug)]
-pub struct Model {
+pub struct Weights {
     weights: Box<[i8; BUCKETS]>,
     topics: Vec<(Key, u16)>,
     input: Grade,
     reply: Grade,
 }
 
-impl Model {
+impl Weights {
     /// The id under which its matches are reported.
     pub const RULE: &str = "scorer";
 
@@ -66,6 +66,7 @@ impl Model {
         }
         let name =
             set.split_once('-').filter(|(language, _)| language.len() == 2).map_or(set, |(_, name)| name);
+        let name = if name.starts_with("allergen-") { "allergen" } else { name };
         let key = Key::of(name.as_bytes());
         self.topics.iter().find(|(known, _)| *known == key).map_or(0, |(_, bit)| *bit)
     }
