@@ -12,15 +12,17 @@ from .api._gate import Gate
 # the names that need them are loaded on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .conversation._conversation import Conversation
+    from .api._conversation import Conversation
     from .ffi._errors import Diagnostic, OrderError, PolicyError, SignatureError
+    from .gate._handoffs import Handoff
     from .guard._order import PricedItem, PricedOrder, verify_order
     from .guard._signing import ReplayStore, Signer, Verified, Verifier, request_scope
     from .policy._self_test import ExampleFailure, SelfTest
     from .wire._sse import sse_refusal
 else:
     _LAZY_NAMES = {
-        ".conversation._conversation": ["Conversation"],
+        ".api._conversation": ["Conversation"],
+        ".gate._handoffs": ["Handoff"],
         ".ffi._errors": ["Diagnostic", "OrderError", "PolicyError", "SignatureError"],
         ".guard._order": ["PricedItem", "PricedOrder", "verify_order"],
         ".policy._self_test": ["ExampleFailure", "SelfTest"],
@@ -48,6 +50,7 @@ __all__ = [
     "Diagnostic",
     "ExampleFailure",
     "Gate",
+    "Handoff",
     "Match",
     "OrderError",
     "Policy",

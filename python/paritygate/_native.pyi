@@ -126,6 +126,7 @@ class NativeGate:
         on_failure: OnFailure,
         on_unchecked: OnUnchecked,
         audited: bool,
+        hands_off: bool,
     ) -> Self: ...
     def check_input(
         self, text: str, locale: str | None = None, *, context: Context | None = None

@@ -22,6 +22,8 @@ pub struct NativeGate {
     clean_reply: Py<Verdict>,
     /// Whether to call the subclass's `_record` after each check.
     audited: bool,
+    /// Whether to call its `_hand_off_text` after each check that finds something.
+    hands_off: bool,
 }
 
 impl NativeGate {
@@ -50,14 +52,20 @@ impl NativeGate {
         context: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Py<Verdict>> {
         let gate = slf.get();
-        if !gate.audited {
+        if !(gate.audited || gate.hands_off) {
             return gate.judge(side, text, locale);
         }
         let started = Instant::now();
         let verdict = gate.judge(side, text, locale)?;
         let seconds = started.elapsed().as_secs_f64();
         let record = (&verdict, "text", side.as_str(), seconds, context, text);
-        slf.call_method1(intern!(slf.py(), "_record"), record)?;
+        if gate.audited {
+            slf.call_method1(intern!(slf.py(), "_record"), record)?;
+        }
+        if gate.hands_off && side == Side::Input && !verdict.is(&gate.clean_input) {
+            let checked = (&verdict, side.as_str(), text, locale, context);
+            slf.call_method1(intern!(slf.py(), "_hand_off_text"), checked)?;
+        }
         Ok(verdict)
     }
 }
@@ -72,6 +80,7 @@ impl NativeGate {
         on_failure: &str,
         on_unchecked: &str,
         audited: bool,
+        hands_off: bool,
     ) -> PyResult<Self> {
         let mut core = panics::catch(Gate::new)?
             .with_mode(parse_name(mode)?)
@@ -86,6 +95,7 @@ impl NativeGate {
             clean_reply: Py::new(py, clean(Side::Reply))?,
             core,
             audited,
+            hands_off,
         })
     }
 

@@ -1,5 +1,5 @@
+import type { Conversation } from "../api/conversation.js";
 import type { Gate } from "../api/gate.js";
-import type { Conversation } from "../conversation/conversation.js";
 import type { CheckOptions, ConversationOptions, Release } from "../gate/options.js";
 import type { CallParams, Message, Metadata, Part } from "./protocol.js";
 import { ReplyText } from "./reply-text.js";

@@ -1,8 +1,4 @@
-import {
-  type Checked,
-  type Conversation,
-  checkConversation,
-} from "../conversation/conversation.js";
+import { ConversationCheck } from "../conversation/conversation.js";
 import {
   expectOptions,
   expectString,
@@ -14,7 +10,7 @@ import { call } from "../ffi/core.js";
 import type { Side, ToolVerdict, Verdict } from "../ffi/verdict.js";
 import { Auditor } from "../gate/auditor.js";
 import { Engine } from "../gate/engine.js";
-import type { AuditEvent } from "../gate/events.js";
+import { Handoffs } from "../gate/handoffs.js";
 import type {
   CheckOptions,
   ConversationOptions,
@@ -28,6 +24,7 @@ import { coreOf, Policy } from "../policy/policy.js";
 import { Scrubber } from "../turn/scrubber.js";
 import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
 import { type SseFilter, sseTransform } from "../wire/sse.js";
+import { type Conversation, conclude } from "./conversation.js";
 
 export interface SelfTest {
   readonly passed: boolean;
@@ -49,6 +46,7 @@ const GATE_OPTIONS = [
   "onFailure",
   "onUnchecked",
   "onEvent",
+  "onHandoff",
   "hashKey",
   "reviewer",
   "reviewTimeout",
@@ -76,10 +74,8 @@ export class Gate {
   constructor(options: GateOptions = {}) {
     if (options instanceof Policy)
       throw new TypeError("pass a policy as an option: new Gate({ policy })");
-    const { policy, onEvent, hashKey, reviewer, reviewTimeout, reviewSample } = expectOptions(
-      options,
-      GATE_OPTIONS,
-    );
+    const { policy, onEvent, onHandoff, hashKey, reviewer, reviewTimeout, reviewSample } =
+      expectOptions(options, GATE_OPTIONS);
     this.policy = policy ?? Policy.foodSafety();
     if (!(this.policy instanceof Policy)) {
       throw wrongType("policy", "a Policy from the same import as this Gate", policy);
@@ -99,6 +95,7 @@ export class Gate {
       engine,
       isShadow: this.mode === "shadow",
       auditor: onEvent ? new Auditor(engine, onEvent, key) : undefined,
+      handoffs: onHandoff ? new Handoffs(engine, onHandoff) : undefined,
       secondOpinion: reviewer
         ? new SecondOpinion(engine, reviewer, reviewTimeout ?? REVIEW_TIMEOUT_MS, reviewSample ?? 0)
         : undefined,
@@ -109,6 +106,16 @@ export class Gate {
   /** How many audit events were lost because `onEvent` threw or rejected. */
   get eventsLost(): number {
     return this.#parts.auditor?.lost ?? 0;
+  }
+
+  /** How many handoffs were lost because `onHandoff` threw or rejected. */
+  get handoffsLost(): number {
+    return this.#parts.handoffs?.lost ?? 0;
+  }
+
+  /** Resolves once `onHandoff` has finished what it has begun. Give it to `waitUntil` at the edge. */
+  async flushHandoffs(): Promise<void> {
+    await this.#parts.handoffs?.flush();
   }
 
   /** Checks a customer's message. */
@@ -136,13 +143,9 @@ export class Gate {
     messages: readonly Message[],
     options: ConversationOptions = {},
   ): Conversation<Message> {
-    const started = performance.now();
     expectOptions(options, CONVERSATION_OPTIONS);
-    return this.#conclude(
-      checkConversation(this.#parts.engine, messages, options),
-      started,
-      options,
-    );
+    const check = new ConversationCheck(this.#parts, messages, options);
+    return conclude(this.#parts, check, options.context);
   }
 
   /** As `checkMessages`, with a second opinion on the newest turn if the gate has a reviewer. */
@@ -150,19 +153,9 @@ export class Gate {
     messages: readonly Message[],
     options: ConversationOptions = {},
   ): Promise<Conversation<Message>> {
-    const started = performance.now();
-    const { engine, secondOpinion } = this.#parts;
-    let checked = checkConversation(engine, messages, expectOptions(options, CONVERSATION_OPTIONS));
-    const { verdict } = checked.conversation;
-    const reviewed = await secondOpinion?.apply(
-      verdict,
-      "input",
-      checked.text,
-      options.locale ?? undefined,
-    );
-    if (reviewed && reviewed !== verdict)
-      checked = checkConversation(engine, messages, options, reviewed);
-    return this.#conclude(checked, started, options);
+    expectOptions(options, CONVERSATION_OPTIONS);
+    const check = new ConversationCheck(this.#parts, messages, options);
+    return conclude(this.#parts, await check.review(), options.context);
   }
 
   /** Checks every string in a tool call's arguments, given as a value or as JSON text. */
@@ -236,7 +229,8 @@ export class Gate {
     const { engine, auditor } = this.#parts;
     const started = auditor === undefined ? 0 : performance.now();
     const verdict = engine.check(side === "reply", expectString("text", text), localeOf(options));
-    if (auditor !== undefined) this.#record("text", side, verdict, text, started, options);
+    if (auditor !== undefined || verdict.decision === "block")
+      this.#report(side, verdict, text, started, options);
     return verdict;
   }
 
@@ -246,35 +240,20 @@ export class Gate {
     const locale = localeOf(options);
     let verdict = engine.check(side === "reply", expectString("text", text), locale);
     if (secondOpinion) verdict = await secondOpinion.apply(verdict, side, text, locale);
-    this.#record("text", side, verdict, text, started, options);
+    this.#report(side, verdict, text, started, options);
     return verdict;
   }
 
-  #conclude<Message>(
-    { conversation, text }: Checked<Message>,
-    started: number,
-    options: CheckOptions,
-  ) {
-    this.#record("conversation", "input", conversation.verdict, text, started, options);
-    return conversation;
-  }
-
-  #record(
-    check: AuditEvent["check"],
+  /** Tells the audit sink and staff. */
+  #report(
     side: Side,
     verdict: Verdict,
     text: string,
     started: number,
     options: CheckOptions | undefined,
   ): void {
-    const elapsedMs = performance.now() - started;
-    this.#parts.auditor?.record({
-      check,
-      side,
-      verdict,
-      text,
-      elapsedMs,
-      context: options?.context,
-    });
+    const [elapsedMs, context] = [performance.now() - started, options?.context];
+    this.#parts.auditor?.record({ check: "text", side, verdict, text, elapsedMs, context });
+    this.#parts.handoffs?.sendText({ verdict, side, text, locale: localeOf(options) }, context);
   }
 }

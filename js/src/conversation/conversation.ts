@@ -1,4 +1,6 @@
-import { isBinary, wrongType } from "../ffi/arguments.js";
+// Checks a conversation in steps, so that a review can come between the rules and the audit event.
+
+import { wrongType } from "../ffi/arguments.js";
 import { call } from "../ffi/core.js";
 import {
   type Decision,
@@ -8,11 +10,13 @@ import {
   type Verdict,
   type WireVerdict,
 } from "../ffi/verdict.js";
-import type { Engine } from "../gate/engine.js";
+import type { WireHandoff } from "../gate/handoffs.js";
 import type { ConversationOptions, Release } from "../gate/options.js";
+import type { GateParts } from "../gate/parts.js";
+import { apply, type Patch, view } from "./messages.js";
 
-/** The result of checking a conversation. `blocked`, `response` and `decision` are the verdict's. */
-export type Conversation<Message> = Outcome & {
+/** What a check found. `blocked`, `response` and `decision` are the verdict's. */
+export type CheckedConversation<Message> = Outcome & {
   /** About the newest customer turn. */
   readonly verdict: Verdict;
   readonly decision: Decision;
@@ -20,75 +24,110 @@ export type Conversation<Message> = Outcome & {
   readonly messages: Message[];
   /** A health matter came up in some turn, so staff should see the order. */
   readonly healthRaised: boolean;
+  /** The ids of the allergens that the customer must avoid, sorted. */
+  readonly allergens: readonly string[];
+  /** A reaction was reported and is still open. */
+  readonly emergency: boolean;
+  /**
+   * The tools that have returned since the customer last spoke. If the reply is cut, their work
+   * stands, and the customer has not been told of it.
+   */
+  readonly toolsRun: readonly string[];
   /** The mode in which to scrub the reply. */
   readonly release: Release;
 };
 
-interface Answer<Message> {
+interface Answer {
   verdict: WireVerdict;
   health_raised: boolean;
+  allergens: string[];
+  emergency: boolean;
+  tools_run: string[];
   release: Release;
+  locale: string | null;
   text: string;
-  edits: { index: number; message: Message | null }[];
+  edits: [number, Patch][];
+  handoff: WireHandoff | null;
+  dialogue: string | undefined;
 }
 
-/** @internal `text` is the newest customer turn, for the reviewer and the keyed hash. */
-export interface Checked<Message> {
-  conversation: Conversation<Message>;
-  text: string;
-}
+export class ConversationCheck<Message> {
+  readonly #started = performance.now();
+  #answer: Answer;
 
-/** The core reads no images or audio, so their bytes need not cross. */
-function withoutBinary(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  return isBinary(this[key]) ? "" : value;
-}
-
-function summarise<Message>(
-  verdict: Verdict,
-  messages: Message[],
-  healthRaised: boolean,
-  release: Release,
-) {
-  const { blocked, response, decision } = verdict;
-  const conversation = { verdict, blocked, response, decision, healthRaised, release };
-  // Not enumerable, so that logging the result logs no customer text.
-  return Object.freeze(
-    Object.defineProperty(conversation, "messages", { value: messages }),
-  ) as Conversation<Message>;
-}
-
-/** @internal `reviewed` takes the place of the core's own verdict on the newest turn. */
-export function checkConversation<Message>(
-  engine: Engine,
-  messages: readonly Message[],
-  { locale, history, note, release }: ConversationOptions,
-  reviewed?: Verdict,
-): Checked<Message> {
-  if (!Array.isArray(messages)) throw wrongType("messages", "an array", messages);
-  const request = {
-    messages,
-    locale,
-    history,
-    note,
-    release,
-    verdict: reviewed && toWire(reviewed),
-  };
-  let answer: Answer<Message>;
-  try {
-    answer = call(engine, "check_messages", JSON.stringify(request, withoutBinary));
-  } catch (error) {
-    const verdict = engine.failed(error, locale ?? undefined);
-    // Nothing is known about the turns, so assume the worst of them.
-    return {
-      conversation: summarise(verdict, verdict.blocked ? [] : [...messages], true, "reply"),
-      text: "",
-    };
+  constructor(
+    private readonly gate: GateParts,
+    private readonly messages: readonly Message[],
+    private readonly options: ConversationOptions,
+  ) {
+    if (!Array.isArray(messages)) throw wrongType("messages", "an array", messages);
+    this.#answer = this.#ask({});
   }
-  const edited: (Message | null)[] = [...messages];
-  for (const { index, message } of answer.edits) edited[index] = message;
-  const kept = edited.filter((message) => message !== null);
-  return {
-    conversation: summarise(fromWire(answer.verdict), kept, answer.health_raised, answer.release),
-    text: answer.text,
-  };
+
+  /** What the core takes to know this conversation, unless it failed to read it. */
+  get dialogue(): string | undefined {
+    return this.#answer.dialogue;
+  }
+
+  /** The given locale, or else the customer's language. */
+  get locale(): string | undefined {
+    return this.#answer.locale ?? undefined;
+  }
+
+  async review(): Promise<this> {
+    const { text } = this.#answer;
+    const first = fromWire(this.#answer.verdict);
+    const final = await this.gate.secondOpinion?.apply(first, "input", text, this.locale);
+    if (final && final !== first) this.#answer = this.#ask({ verdict: toWire(final), text });
+    return this;
+  }
+
+  /** The result, once the audit sink and staff have been told. */
+  conclude(): CheckedConversation<Message> {
+    const { verdict: wire, text, edits, handoff, ...found } = this.#answer;
+    const { context } = this.options;
+    const verdict = fromWire(wire);
+    const elapsedMs = performance.now() - this.#started;
+    const check = "conversation";
+    this.gate.auditor?.record({ check, side: "input", verdict, text, elapsedMs, context });
+    this.gate.handoffs?.send(handoff, context);
+    return {
+      verdict,
+      blocked: verdict.blocked,
+      response: verdict.response,
+      decision: verdict.decision,
+      messages: apply(this.messages, { op: "within", with: edits }),
+      healthRaised: found.health_raised,
+      allergens: Object.freeze(found.allergens),
+      emergency: found.emergency,
+      toolsRun: Object.freeze(found.tools_run),
+      release: found.release,
+    } as CheckedConversation<Message>;
+  }
+
+  /** `reviewed` takes the place of the core's own verdict on the newest turn. */
+  #ask(reviewed: { verdict?: WireVerdict; text?: string }): Answer {
+    const { locale = null, history, note, release } = this.options;
+    const request = { messages: this.messages, locale, history, note, release, ...reviewed };
+    try {
+      return call(this.gate.engine, "check_messages", JSON.stringify(request, view));
+    } catch (error) {
+      const verdict = this.gate.engine.failed(error, locale ?? undefined);
+      const removals = this.messages.map((_, index): [number, Patch] => [index, { op: "remove" }]);
+      // Nothing is known about the turns, so assume the worst of them.
+      return {
+        verdict: toWire(verdict),
+        health_raised: true,
+        allergens: [],
+        emergency: false,
+        tools_run: [],
+        release: "reply",
+        locale,
+        text: "",
+        edits: verdict.blocked ? removals : [],
+        handoff: null,
+        dialogue: undefined,
+      };
+    }
+  }
 }

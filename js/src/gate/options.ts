@@ -1,6 +1,7 @@
 import type { Binary } from "../ffi/arguments.js";
 import type { Policy } from "../policy/policy.js";
 import type { Context, EventSink } from "./events.js";
+import type { OnHandoff } from "./handoffs.js";
 import type { Reviewer } from "./opinion.js";
 
 /**
@@ -20,6 +21,8 @@ export interface GateOptions {
   onUnchecked?: "flag" | "block" | undefined;
   /** Receives one event for each decision. */
   onEvent?: EventSink | undefined;
+  /** Tells staff of each new disclosure or emergency. A promise that it returns is not waited for. */
+  onHandoff?: OnHandoff | undefined;
   /** With a key, events carry a keyed hash of the text. */
   hashKey?: string | Binary | undefined;
   /** Gives the async checks a second opinion on flagged text. */
@@ -33,7 +36,7 @@ export interface GateOptions {
 export interface CheckOptions {
   /** A BCP 47 tag, which picks the translation of the safe response. */
   locale?: string | null | undefined;
-  /** Copied into the audit event. */
+  /** Copied into the audit event and the handoff. */
   context?: Context | undefined;
 }
 

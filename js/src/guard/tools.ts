@@ -10,10 +10,11 @@ import {
   type Verdict,
   type WireVerdict,
 } from "../ffi/verdict.js";
+import type { WireHandoff } from "../gate/handoffs.js";
 import type { CheckOptions } from "../gate/options.js";
 import type { GateParts } from "../gate/parts.js";
 
-type Answer = WireVerdict & { pointer: string | null; side: Side };
+type Answer = WireVerdict & { pointer: string | null; side: Side; handoff: WireHandoff | null };
 
 /** One check in steps, so that a review can come between the rules and the audit event. */
 export class ToolCallCheck {
@@ -68,6 +69,7 @@ export class ToolCallCheck {
       elapsedMs: performance.now() - this.#started,
       context: this.options.context,
     });
+    this.gate.handoffs?.send(this.#answer?.handoff, this.options.context);
     return Object.freeze({ ...this.#verdict, pointer: this.#answer?.pointer ?? null });
   }
 }

@@ -33,7 +33,8 @@ export class Scrubber {
   #textHash: string | null | undefined;
 
   /** @internal */
-  constructor(gate: GateParts, { release = "sentence", locale, context }: StreamOptions) {
+  constructor(gate: GateParts, options: StreamOptions, dialogue?: string) {
+    const { release = "sentence", locale, context } = options;
     this.#gate = gate;
     expectString("release", release);
     this.#locale = optionalString("locale", locale);
@@ -45,7 +46,7 @@ export class Scrubber {
       prepare(
         engine.get().session(),
         "scrubber.open",
-        { release: mode, locale },
+        { release: mode, locale, dialogue },
         gate.auditor?.hashKey,
       ),
     );

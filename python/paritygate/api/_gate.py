@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from .._native import Policy, Verdict
-    from ..conversation._conversation import Conversation
+    from ..conversation._conversation import Message
     from ..ffi._types import (
         Context,
         Event,
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
         Release,
         Reviewer,
     )
+    from ..gate._handoffs import Handoff
     from ..policy._self_test import SelfTest
+    from ._conversation import Conversation
 
 
 class Gate(BaseGate):
@@ -43,6 +45,7 @@ class Gate(BaseGate):
         on_failure: Whether a text that could not be evaluated is blocked ("closed").
         on_unchecked: What becomes of an image or a language that the policy cannot read.
         on_event: Called with one audit event for every decision. It must not block.
+        on_handoff: Tells staff of each new disclosure or emergency. It may be async.
         hash_key: Adds a keyed hash of the text to each event.
         reviewer: `async (text, side) -> opinion`, which the async checks ask about flagged text.
         review_timeout: The reviewer's deadline, in seconds.
@@ -60,13 +63,19 @@ class Gate(BaseGate):
         on_failure: OnFailure = "closed",
         on_unchecked: OnUnchecked = "flag",
         on_event: Callable[[Event], object] | None = None,
+        on_handoff: Callable[[Handoff], object] | None = None,
         hash_key: bytes | str | None = None,
         reviewer: Reviewer | None = None,
         review_timeout: float = 5.0,
         review_sample: float = 0.0,
     ) -> Self:
-        gate = super().__new__(cls, policy, mode, on_failure, on_unchecked, on_event is not None)
-        gate._recorder = gate._second_opinion = None
+        listeners = (on_event is not None, on_handoff is not None)
+        gate = super().__new__(cls, policy, mode, on_failure, on_unchecked, *listeners)
+        gate._recorder = gate._second_opinion = gate._handoffs = None
+        if on_handoff is not None:
+            from ..gate._handoffs import Handoffs
+
+            gate._handoffs = Handoffs(on_handoff)
         if on_event is not None:
             from ..gate._recorder import Recorder
 
@@ -82,6 +91,19 @@ class Gate(BaseGate):
         """How many events `on_event` raised on. A shipped sink counts its own in `lost`."""
         return self._recorder.lost if self._recorder else 0
 
+    @property
+    def handoffs_lost(self) -> int:
+        """How many handoffs `on_handoff` raised on, or was cancelled in."""
+        return self._handoffs.lost if self._handoffs else 0
+
+    def flush_handoffs(self, timeout: float | None = None) -> bool:
+        """Waits for `on_handoff` to finish what it has begun, and tells whether it did in time."""
+        return self._handoffs is None or self._handoffs.flush(timeout)
+
+    async def flush_handoffs_async(self, timeout: float | None = None) -> bool:
+        """`flush_handoffs`, for a caller on an event loop."""
+        return self._handoffs is None or await self._handoffs.flush_async(timeout)
+
     def self_test(self) -> SelfTest:
         """Runs the policy's own examples through the live engine."""
         from ..policy._self_test import run
@@ -90,22 +112,24 @@ class Gate(BaseGate):
 
     def check_messages(
         self,
-        messages: Sequence[Any],
+        messages: Sequence[Message],
         locale: str | None = None,
         *,
         history: History = "note",
         note: str | None = None,
         release: Release = "sentence",
         context: Context | None = None,
-    ) -> Conversation:
+    ) -> Conversation[Message]:
         """Checks the newest customer turn, and takes out of the history what a model must not see.
 
         Earlier blocked turns become `note`, or are removed with `history="drop"`. `release` is
         your usual mode: the result has the one to use for this reply.
         """
         from ..conversation._conversation import ConversationCheck
+        from ._conversation import Conversation
 
-        return ConversationCheck(self, messages, locale, history, note, release).conclude(context)
+        check = ConversationCheck(self, messages, locale, history, note, release)
+        return Conversation(**vars(check.conclude(context)), _gate=self, _context=context)
 
     def check_tool_call(
         self,
@@ -134,20 +158,23 @@ class Gate(BaseGate):
 
     async def check_messages_async(
         self,
-        messages: Sequence[Any],
+        messages: Sequence[Message],
         locale: str | None = None,
         *,
         history: History = "note",
         note: str | None = None,
         release: Release = "sentence",
         context: Context | None = None,
-    ) -> Conversation:
+    ) -> Conversation[Message]:
         """`check_messages`, with the reviewer's second opinion on the newest customer turn."""
         from ..conversation._conversation import ConversationCheck
+        from ._conversation import Conversation
 
         check = ConversationCheck(self, messages, locale, history, note, release)
         await check.review()
-        return check.conclude(context)
+        checked = check.conclude(context)
+        await self._let_handoffs_start()
+        return Conversation(**vars(checked), _gate=self, _context=context)
 
     async def check_tool_call_async(
         self,
@@ -162,7 +189,9 @@ class Gate(BaseGate):
 
         check = ToolCallCheck(self, name, args, locale)
         await check.review()
-        return check.conclude(context)
+        verdict = check.conclude(context)
+        await self._let_handoffs_start()
+        return verdict
 
     if TYPE_CHECKING:
 
@@ -236,8 +265,8 @@ class Gate(BaseGate):
         return self
 
     def __getnewargs_ex__(self) -> tuple[tuple[Policy], dict[str, object]]:
-        if self._recorder or self._second_opinion:
-            raise TypeError("a gate with on_event or a reviewer cannot be pickled")
+        if self._recorder or self._second_opinion or self._handoffs:
+            raise TypeError("a gate with on_event, on_handoff or a reviewer cannot be pickled")
         options = ("mode", "on_failure", "on_unchecked")
         return (self.policy,), {option: getattr(self, option) for option in options}
 

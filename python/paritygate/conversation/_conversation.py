@@ -1,36 +1,40 @@
-"""Checks a conversation, and applies the core's edits to the caller's own messages."""
+"""Checks a conversation in steps, so that a review can come between the rules and the event."""
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from .._native import Verdict
 from ..ffi import _core
 from ..ffi._types import Context, Decision, History, Release
+from . import _messages
 
 if TYPE_CHECKING:
+    import typing_extensions
+
     from ..gate._base import BaseGate
+
+    Message = typing_extensions.TypeVar("Message", default=Any)
+else:
+    Message = TypeVar("Message")
 
 
 @dataclass(frozen=True)
-class Conversation:
-    """The result of `Gate.check_messages`.
-
-    Attributes:
-        verdict: The verdict on the newest customer turn.
-        messages: The list to send to the model. An unchanged message is the caller's own object.
-        health_raised: Whether any turn raised a health matter, so that checkout can ask for staff.
-        release: The release mode for the reply.
-    """
+class CheckedConversation(Generic[Message]):
+    """What a check found. `Conversation` documents it, and adds the checks that follow."""
 
     verdict: Verdict
-    messages: list[Any] = field(repr=False)
+    messages: list[Message] = field(repr=False)
     health_raised: bool
     release: Release
+    allergens: tuple[str, ...] = field(repr=False)
+    emergency: bool
+    tools_run: tuple[str, ...]
+    _locale: str | None = field(repr=False)
+    _dialogue: str = field(repr=False)
 
     @property
     def blocked(self) -> bool:
@@ -48,13 +52,11 @@ class Conversation:
         raise TypeError("a conversation has no truth value; test conversation.blocked")
 
 
-class ConversationCheck:
-    """One check in steps, so that a review can come between the rules and the audit event."""
-
+class ConversationCheck(Generic[Message]):
     def __init__(
         self,
         gate: BaseGate,
-        messages: Sequence[Any],
+        messages: Sequence[Message],
         locale: str | None,
         history: History,
         note: str | None,
@@ -64,10 +66,13 @@ class ConversationCheck:
             raise TypeError(f"messages must be a list, not {type(messages).__name__}")
         self._started = time.perf_counter()
         self._gate = gate
-        self._locale = locale
         self._messages = list(messages)
+        try:
+            shown = _messages.view(self._messages)
+        except RecursionError:
+            raise ValueError("the messages are nested too deeply, or hold themselves") from None
         self._request: dict[str, Any] = {
-            "messages": json.loads(json.dumps(self._messages, default=_without_media)),
+            "messages": shown,
             "locale": locale,
             "history": history,
             "note": note,
@@ -75,42 +80,48 @@ class ConversationCheck:
         }
         self._result = _core.call("check_messages", gate=gate, **self._request)
 
+    @property
+    def text(self) -> str:
+        """The newest customer turn."""
+        return str(self._result["text"])
+
     async def review(self) -> None:
-        if not (second_opinion := self._gate._second_opinion) or not self._result["text"]:
+        if not (second_opinion := self._gate._second_opinion) or not self.text:
             return
         first = _core.to_verdict(self._result["verdict"])
-        final = await second_opinion.revise(
-            self._gate, first, "input", self._result["text"], self._locale
-        )
+        locale = self._result["locale"]
+        final = await second_opinion.revise(self._gate, first, "input", self.text, locale)
         if final is not first:
             self._result = _core.call(
-                "check_messages", gate=self._gate, verdict=final, **self._request
+                "check_messages", gate=self._gate, verdict=final, text=self.text, **self._request
             )
 
-    def conclude(self, context: Context | None) -> Conversation:
-        result = self._result
-        verdict = _core.to_verdict(result["verdict"])
+    def conclude(self, context: Context | None) -> CheckedConversation[Message]:
+        """The result, once the audit sink and staff have been told."""
+        result = self.result()
         seconds = time.perf_counter() - self._started
-        self._gate._record(verdict, "conversation", "input", seconds, context, result["text"])
-        edits = self.edits()
-        edited = (edits.get(index, message) for index, message in enumerate(self._messages))
-        messages = [message for message in edited if message is not None]
-        return Conversation(verdict, messages, result["health_raised"], result["release"])
+        self._gate._record(result.verdict, "conversation", "input", seconds, context, self.text)
+        self._gate._hand_off(self._result["handoff"], context)
+        return result
 
-    def edits(self) -> dict[int, Any]:
+    def result(self) -> CheckedConversation[Message]:
+        result, edits = self._result, self.edits()
+        edited = (edits.get(index, message) for index, message in enumerate(self._messages))
+        return CheckedConversation(
+            _core.to_verdict(result["verdict"]),
+            [message for message in edited if message is not None],
+            result["health_raised"],
+            result["release"],
+            tuple(result["allergens"]),
+            result["emergency"],
+            tuple(result["tools_run"]),
+            result["locale"],
+            result["dialogue"],
+        )
+
+    def edits(self) -> dict[int, Message | None]:
         """The message to put at each index, or None to remove it."""
         return {
-            edit["index"]: edit["message"] and _like(self._messages[edit["index"]], edit["message"])
-            for edit in self._result["edits"]
+            index: _messages.apply(self._messages[index], patch)
+            for index, patch in self._result["edits"]
         }
-
-
-def _without_media(value: object) -> object:
-    return "" if isinstance(value, bytes | bytearray | memoryview) else _core.plain(value)
-
-
-def _like(original: Any, edited: object) -> object:
-    """Gives an edited pydantic model, such as a Gemini `Content`, its own type back."""
-    if hasattr(original, "model_validate_json"):
-        return original.model_validate_json(json.dumps(edited))
-    return edited

@@ -33,15 +33,14 @@ class ToolCallCheck:
         self._locale = locale
         self._side: Side = "input"
         self._json = json_text("args", args)
-        request: dict[str, Any] = {"name": name, "args": self._json, "locale": locale}
-        if dialogue is not None:
-            request["dialogue"] = dialogue
+        self._handoff = None
+        request: dict[str, Any] = {"args": self._json, "locale": locale, "dialogue": dialogue}
         try:
-            result = _core.call("check_tool_call", gate=gate, **request)
+            result = _core.call("check_tool_call", gate=gate, name=name, **request)
         except RuntimeError:
             self.verdict = gate._internal_error(locale)
         else:
-            self._side = result["side"]
+            self._side, self._handoff = result["side"], result["handoff"]
             self.verdict = _core.to_verdict(result, pointer=result["pointer"])
 
     async def review(self) -> None:
@@ -55,4 +54,5 @@ class ToolCallCheck:
     def conclude(self, context: Context | None) -> Verdict:
         seconds = time.perf_counter() - self._started
         self._gate._record(self.verdict, "tool_call", self._side, seconds, context, self._json)
+        self._gate._hand_off(self._handoff, context)
         return self.verdict

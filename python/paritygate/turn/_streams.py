@@ -32,13 +32,14 @@ def scrub(
     release: Release,
     locale: str | None,
     context: Context | None,
+    dialogue: str | None = None,
 ) -> Generator[str, None, None] | AsyncGenerator[str, None]:
     if isinstance(chunks, AsyncIterable):
         from ._reviewed_scrubber import ReviewedScrubber
 
         reviewed = ReviewedScrubber(gate, release, locale, context)
         return pump_async(chunks, reviewed, lambda: reviewed.blocked)
-    scrubber = gate.scrubber(release, locale, context=context)
+    scrubber = gate._open_scrubber(release, locale, context, dialogue)
     return pump(chunks, scrubber, lambda: scrubber.blocked)
 
 

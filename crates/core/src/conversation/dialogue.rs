@@ -124,6 +124,11 @@ impl Dialogue {
         Handoff::of(verdict, text, self.allergens().to_vec(), self.locale())
     }
 
+    /// What to tell staff of a reply: that it was cut for recommending what the customer must avoid.
+    pub fn reply_handoff(&self, verdict: &Verdict, text: &str) -> Option<Handoff> {
+        self.handoff(verdict, text).filter(|handoff| handoff.rule == "allergen-conflict")
+    }
+
     /// What to tell staff of a tool call.
     pub fn tool_handoff(&self, call: &ToolVerdict) -> Option<Handoff> {
         self.handoff(call.verdict(), call.text())

@@ -1,11 +1,11 @@
 //! Conversations.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use super::{Error, Operation, Session};
-use crate::conversation::{ConversationOptions, History};
-use crate::gate::{Release, Verdict};
+use crate::conversation::{ConversationOptions, Handoff, History, Patch};
+use crate::engine::Side;
+use crate::gate::{Release, Unit, Verdict};
 use crate::text::json::{Json, Text};
 
 #[derive(Deserialize)]
@@ -19,6 +19,8 @@ pub(super) struct CheckMessages<'a> {
     release: Option<Release>,
     /// The reviewed verdict on the newest turn, which takes the place of the core's own.
     verdict: Option<Verdict>,
+    /// The text of that turn, which the verdict's offsets index.
+    text: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -32,39 +34,42 @@ enum HistoryName {
 struct Checked {
     verdict: Verdict,
     health_raised: bool,
+    allergens: Vec<String>,
+    emergency: bool,
+    tools_run: Vec<String>,
     release: Release,
+    locale: Option<String>,
     text: String,
-    edits: Vec<Edit>,
-}
-
-#[derive(Serialize)]
-struct Edit {
-    index: usize,
-    message: Option<Box<RawValue>>,
+    /// The index of each message that changes, with the change.
+    edits: Vec<(usize, Patch)>,
+    handoff: Option<Handoff>,
+    /// What other operations take to know this conversation.
+    dialogue: String,
 }
 
 impl Operation for CheckMessages<'_> {
     fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
-        let conversation = session.gate.check_messages(self.messages.source(), &self.options())?;
-        // The caller's own verdict already has its offsets in the caller's unit.
-        let verdict = (self.verdict.filter(|verdict| verdict == conversation.verdict()))
-            .unwrap_or_else(|| conversation.verdict().clone().in_units(conversation.text(), session.unit));
-        let edits = conversation.edits().iter().map(|edit| Edit {
-            index: edit.index,
-            message: edit.message.clone().and_then(|message| RawValue::from_string(message).ok()),
-        });
+        let conversation =
+            session.gate.check_messages(self.messages.source(), &self.options(session.unit))?;
+        let dialogue = conversation.dialogue();
         Ok(Checked {
-            verdict,
-            health_raised: conversation.health_raised(),
-            release: conversation.release(),
+            verdict: conversation.verdict().clone().in_units(conversation.text(), session.unit),
+            health_raised: dialogue.health_raised(),
+            allergens: dialogue.allergens().to_vec(),
+            emergency: dialogue.emergency(),
+            tools_run: dialogue.tools_run().to_vec(),
+            release: dialogue.release(),
+            locale: dialogue.locale().map(String::from),
             text: conversation.text().to_owned(),
-            edits: edits.collect(),
+            edits: conversation.edits().iter().map(|edit| (edit.index, edit.patch.clone())).collect(),
+            handoff: conversation.handoff().cloned(),
+            dialogue: dialogue.state(),
         })
     }
 }
 
 impl CheckMessages<'_> {
-    fn options(&self) -> ConversationOptions {
+    fn options(&self, unit: Unit) -> ConversationOptions {
         let mut options = ConversationOptions::default();
         if let Some(locale) = &self.locale {
             options = options.with_locale(locale);
@@ -79,8 +84,47 @@ impl CheckMessages<'_> {
             options = options.with_release(release);
         }
         if let Some(verdict) = &self.verdict {
-            options = options.with_reviewed(verdict.clone());
+            options = options
+                .with_reviewed(verdict.clone().in_bytes(self.text.as_deref().unwrap_or_default(), unit));
         }
         options
+    }
+}
+
+/// Checks a whole reply to a conversation.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CheckReply {
+    text: Text,
+    dialogue: Option<String>,
+}
+
+impl Operation for CheckReply {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let dialogue = session.dialogue(self.dialogue.as_deref(), None, Release::default())?;
+        Ok(dialogue.check_reply(&self.text).in_units(&self.text, session.unit))
+    }
+}
+
+/// What to tell staff, if anything, of a text that was blocked.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct HandOff {
+    verdict: Verdict,
+    side: Side,
+    text: Text,
+    locale: Option<Text>,
+    dialogue: Option<String>,
+}
+
+impl Operation for HandOff {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        let dialogue =
+            session.dialogue(self.dialogue.as_deref(), self.locale.as_deref(), Release::default())?;
+        let verdict = self.verdict.in_bytes(&self.text, session.unit);
+        Ok(match self.side {
+            Side::Input => dialogue.handoff(&verdict, &self.text),
+            Side::Reply => dialogue.reply_handoff(&verdict, &self.text),
+        })
     }
 }

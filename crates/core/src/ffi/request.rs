@@ -42,6 +42,8 @@ requests! {
     "scrubber.inspect" => ScrubberInspect(scrubber::Inspect),
 
     "check_messages" => CheckMessages(conversation::CheckMessages<'a>),
+    "check_reply" => CheckReply(conversation::CheckReply),
+    "handoff" => HandOff(conversation::HandOff),
 
     "check_tool_call" => CheckToolCall(tools::CheckToolCall<'a>),
 

@@ -38,11 +38,13 @@ impl Session {
 pub(super) struct Open {
     release: Release,
     locale: Option<Text>,
+    dialogue: Option<String>,
 }
 
 impl Operation for Open {
     fn run(self, session: &mut Session, hash_key: &[u8]) -> Result<impl Serialize, Error> {
-        let scrubber = session.gate.scrubber(self.release, self.locale.as_deref()).with_unit(session.unit);
+        let dialogue = session.dialogue(self.dialogue.as_deref(), self.locale.as_deref(), self.release)?;
+        let scrubber = dialogue.gate().scrubber(self.release, dialogue.locale()).with_unit(session.unit);
         session.open(Stream { scrubber, hasher: TextHasher::new(hash_key), last_output: None });
         Ok(())
     }

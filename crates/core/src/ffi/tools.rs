@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Operation, Session};
+use crate::conversation::Handoff;
 use crate::engine::Side;
-use crate::gate::Verdict;
+use crate::gate::{Release, Verdict};
 use crate::text::json::{Json, Text};
 
 #[derive(Deserialize)]
@@ -15,6 +16,7 @@ pub(super) struct CheckToolCall<'a> {
     #[serde(borrow)]
     args: Json<'a>,
     locale: Option<Text>,
+    dialogue: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -23,15 +25,19 @@ struct Checked {
     verdict: Verdict,
     pointer: Option<String>,
     side: Side,
+    handoff: Option<Handoff>,
 }
 
 impl Operation for CheckToolCall<'_> {
     fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
-        let call = session.gate.check_tool_call(&self.name, &self.args.document(), self.locale.as_deref());
+        let dialogue =
+            session.dialogue(self.dialogue.as_deref(), self.locale.as_deref(), Release::default())?;
+        let call = dialogue.check_tool_call(&self.name, &self.args.document());
         Ok(Checked {
             verdict: call.verdict_in(session.unit),
             pointer: call.pointer().map(str::to_owned),
             side: call.side(),
+            handoff: dialogue.tool_handoff(&call),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::engine::{Action, Side};
 use crate::gate::Flags;
-use crate::gate::{Decision, Gate, Match, Mode, OnUnchecked, Reason, Signal, Stage, Verdict};
+use crate::gate::{Decision, Gate, Match, Mode, OnUnchecked, Reason, Signal, Stage, Unit, Verdict};
 use crate::policy::Responses;
 
 impl Match {
@@ -16,6 +16,28 @@ impl Match {
 impl Verdict {
     pub(crate) fn has_blocking_match(&self) -> bool {
         self.matches.iter().any(|found| found.action == Action::Block)
+    }
+
+    /// Converts offsets into `text` from `unit` back to bytes.
+    pub(crate) fn in_bytes(mut self, text: &str, unit: Unit) -> Self {
+        let width = |letter: char| match unit {
+            Unit::Bytes => letter.len_utf8(),
+            Unit::CodePoints => 1,
+            Unit::Utf16 => letter.len_utf16(),
+        };
+        let mut offsets: Vec<&mut usize> =
+            self.matches.iter_mut().flat_map(|found| [&mut found.start, &mut found.end]).collect();
+        offsets.sort();
+        let (mut letters, mut units) = (text.char_indices(), 0);
+        for offset in offsets {
+            while units < *offset
+                && let Some((_, letter)) = letters.next()
+            {
+                units += width(letter);
+            }
+            *offset = letters.offset();
+        }
+        self
     }
 
     /// Orders verdicts by which should speak for a group of them.
