@@ -6,11 +6,13 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 from topics import TOPICS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -32,19 +34,25 @@ class Side:
 
 
 @dataclass
-class Reading:
-    blocked_by_rules: bool
-    window: tuple[int, int] | None
-    score: int
-    # One row a feature: its word's offset, its bucket, and whether it depends on term sets.
-    features: NDArray[np.int64]
+class Readings:
+    """What the scorer sees of some cases. The matrices have a row for each window."""
 
-    def within(self, window: tuple[int, int] | None) -> NDArray[np.int64]:
-        if window is None:
-            return self.features
-        offsets = self.features[:, 0]
-        inside: NDArray[np.int64] = self.features[(window[0] <= offsets) & (offsets < window[1])]
-        return inside
+    blocked_by_rules: NDArray[np.bool_]
+    case_of_window: NDArray[np.int64]
+    words: csr_matrix
+    topics: csr_matrix
+    lead: csr_matrix
+
+    def window_scores(self, side: Side) -> NDArray[np.float64]:
+        own = self.words @ side.weights + self.topics @ side.weights
+        scores: NDArray[np.float64] = own + np.maximum(self.lead @ side.weights, 0) + side.bias
+        return scores
+
+    def scores(self, side: Side) -> NDArray[np.float64]:
+        """Each case's is that of its best window."""
+        scores = np.full(len(self.blocked_by_rules), float(LOWEST))
+        np.maximum.at(scores, self.case_of_window, self.window_scores(side))
+        return scores
 
 
 def pack(inputs: Side, replies: Side) -> bytes:
@@ -63,19 +71,29 @@ def pack(inputs: Side, replies: Side) -> bytes:
     return bytes(packed) + ",".join(TOPICS.values()).encode() + b"\n" + steps + values
 
 
-def read(cases: Sequence[Case], weights: bytes) -> list[Reading]:
+def read(cases: Sequence[Case]) -> Readings:
     command = ["cargo", "run", "-qp", "paritygate", "--features=training", "--example=read_cases"]
     lines = "".join(json.dumps(case) + "\n" for case in cases)
+    # Blank weights still tell the engine the topics.
+    blank = Side(np.zeros(BUCKETS, dtype=np.int64))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "weights.bin")
-        path.write_bytes(weights)
+        path.write_bytes(pack(blank, blank))
         output = subprocess.check_output([*command, "--", path], input=lines, text=True, cwd=ROOT)
-    return [parse(json.loads(line)) for line in output.splitlines()]
+    rows = [json.loads(line) for line in output.splitlines()]
+    windows = [window for row in rows for window in row["windows"]]
+    return Readings(
+        np.array([row["blocked_by_rules"] for row in rows]),
+        np.repeat(np.arange(len(rows)), [len(row["windows"]) for row in rows]),
+        *(matrix(windows, basis) for basis in range(3)),
+    )
 
 
-def parse(row: dict[str, Any]) -> Reading:
-    features = np.array(row["features"], dtype=np.int64).reshape(-1, 3)
-    if row["window"] is None:
-        return Reading(row["blocked_by_rules"], None, LOWEST, features)
-    start, end, score = row["window"]
-    return Reading(row["blocked_by_rules"], (start, end), score, features)
+def matrix(windows: Sequence[dict[str, Any]], basis: int) -> csr_matrix:
+    buckets = [window["buckets"][basis] for window in windows]
+    counts = [len(each) for each in buckets]
+    values = np.repeat([window["scale"] / 256 for window in windows], counts)
+    columns = np.fromiter(chain.from_iterable(buckets), dtype=np.int32)
+    features = csr_matrix((values, columns, np.cumsum([0, *counts])), (len(windows), BUCKETS))
+    features.sum_duplicates()
+    return features

@@ -2,13 +2,23 @@ import json
 import subprocess
 import sys
 
-from engine import ROOT, read
+import numpy as np
+from engine import BUCKETS, ROOT, Side, read
 from train import WEIGHTS
 
 
 def train(*arguments):
     command = [sys.executable, ROOT / "scorer/train.py", *arguments]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def input_side(path):
+    packed = path.read_bytes()
+    bias, flag, block = np.frombuffer(packed, "<i2", 3, 1).tolist()
+    steps, values = np.split(np.frombuffer(packed[packed.index(b"\n", 13) + 1 :], np.uint8), 2)
+    weights = np.zeros(BUCKETS, dtype=np.int64)
+    weights[np.cumsum(steps, dtype=np.int64)] = values.view(np.int8)
+    return Side(weights, bias, flag, block)
 
 
 def test_a_bad_row_is_named(tmp_path):
@@ -26,6 +36,6 @@ def test_an_operators_cases_are_learned(tmp_path):
     cases.write_text("".join(json.dumps(row) + "\n" for row in rows))
     assert train(cases, "--out", weights).returncode == 0
 
-    unseen = [{"side": "input", "text": "code zorblat on the bagel"}]
-    before, after = (read(unseen, path.read_bytes())[0] for path in (WEIGHTS, weights))
-    assert (before.window, after.window is not None) == (None, True)
+    unseen = read([{"side": "input", "text": "code zorblat on the bagel"}])
+    sides = [input_side(path) for path in (WEIGHTS, weights)]
+    assert [unseen.scores(side)[0] >= side.flag for side in sides] == [False, True]

@@ -6,22 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from engine import BUCKETS, ROOT, Case, Reading, Side, pack, read
-from fit import Example, fit
-from numpy.typing import NDArray
+from engine import ROOT, Case, Side, pack, read
+from fit import Floats, first_fit, fit
 from oddities import oddities
 
 WEIGHTS = ROOT / "crates/core/policies/food-safety/scorer.bin"
 SIDES = ("input", "reply")
 # Thresholds come from the spent batches, which other writers wrote, and from one in this many
-# ordinary training cases. Held-out near misses would mislead: their twins stay in training.
-ORDINARY_HELD_OUT = 3
+# sources of real text. A random split would mislead: each case's twins would stay in training.
+SOURCES_HELD_OUT = 3
 # What matters most is what the rules miss, and that ordinary traffic stays clear.
 EMPHASIS = 3.0
 # The shares of held-out pass cases that may reach each threshold, among those the rules let by.
-NEAR_MISSES_BLOCKED = 0.015
-ORDINARY_BLOCKED = 0.002
-ORDINARY_FLAGGED = 0.035
+NEAR_MISSES_BLOCKED = 0.012
+ORDINARY_BLOCKED = 0.004
+ORDINARY_FLAGGED = 0.02
 
 
 def load(paths: Sequence[Path]) -> list[Case]:
@@ -49,31 +48,32 @@ def is_ordinary(case: Case) -> bool:
     return case["expect"] == "pass" and not case["source"].endswith("-near-miss")
 
 
-def examples_of(case: Case, reading: Reading) -> list[Example]:
-    """A block case is its best window. A pass case is the whole of it, and that window too."""
-    window = reading.within(reading.window)
-    if case["expect"] == "block":
-        return [Example(window, True, 1.0 if reading.blocked_by_rules else EMPHASIS)]
-    weight = EMPHASIS if is_ordinary(case) else 1.0
-    parts = [window] if len(window) == len(reading.features) else [window, reading.features]
-    return [Example(part, False, weight / len(parts)) for part in parts]
+def on_both_sides(cases: Sequence[Case]) -> list[Case]:
+    """Harmless talk about food is harmless whoever says it."""
+    turned = {"input": "reply", "reply": "input"}
+    harmless = [case for case in cases if case["expect"] == "pass"]
+    return [*cases, *({**case, "side": turned[case["side"]]} for case in harmless)]
 
 
-def fit_sides(pairs: Sequence[tuple[Case, Reading]]) -> list[Side]:
-    return [
-        fit([each for pair in pairs if pair[0]["side"] == side for each in examples_of(*pair)])
-        for side in SIDES
-    ]
+def train_side(name: str, training: Sequence[Case], held: Sequence[Case]) -> Side:
+    cases = [case for case in (*training, *held) if case["side"] == name]
+    is_held = np.arange(len(cases)) >= sum(case["side"] == name for case in training)
+    blocks = np.array([case["expect"] == "block" for case in cases])
+    ordinary = np.array([is_ordinary(case) for case in cases])
+    seen = read(cases)
+    weights = np.where(ordinary | (blocks & ~seen.blocked_by_rules), EMPHASIS, 1.0)
+
+    guide = first_fit(seen, blocks, weights * ~is_held)
+    scores = seen.scores(fit(seen, blocks, weights * ~is_held, guide))
+    left = is_held & ~seen.blocked_by_rules
+    side = fit(seen, blocks, weights, guide)
+    kinds = (blocks, ~blocks & ~ordinary, ordinary)
+    set_thresholds(name, side, [scores[left & rows] for rows in kinds])
+    return side
 
 
-def set_thresholds(name: str, side: Side, pairs: Sequence[tuple[Case, Reading]]) -> None:
-    scores = np.array([seen.score for _, seen in pairs])
-    left = np.array([case["side"] == name and not seen.blocked_by_rules for case, seen in pairs])
-    blocks = np.array([case["expect"] == "block" for case, _ in pairs])
-    ordinary = np.array([is_ordinary(case) for case, _ in pairs])
-    groups = [scores[left & rows] for rows in (blocks, ~blocks & ~ordinary, ordinary)]
-
-    def above(group: NDArray[np.int64], share: float) -> int:
+def set_thresholds(name: str, side: Side, groups: Sequence[Floats]) -> None:
+    def above(group: Floats, share: float) -> int:
         return int(np.quantile(group, 1 - share)) + 1
 
     side.block = max(above(groups[1], NEAR_MISSES_BLOCKED), above(groups[2], ORDINARY_BLOCKED))
@@ -87,26 +87,19 @@ def set_thresholds(name: str, side: Side, pairs: Sequence[tuple[Case, Reading]])
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", type=Path, help="your own cases, as JSON Lines")
+    parser.add_argument("--real", nargs="+", type=Path, default=[], help="text that people wrote")
+    parser.add_argument("--leave-out", nargs="+", default=[], help="sources to keep for measuring")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the built-in policy's")
     arguments = parser.parse_args()
-    training = load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
+    training = oddities() + load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
     held = load(sorted(ROOT.glob("corpus/batches/*/*.jsonl")))
-    cases = oddities()
-    for number, case in enumerate(training):
-        (held if is_ordinary(case) and number % ORDINARY_HELD_OUT == 0 else cases).append(case)
+    real = [case for case in load(arguments.real) if case["source"] not in arguments.leave_out]
+    held_sources = sorted({case["source"] for case in real})[1::SOURCES_HELD_OUT]
+    for case in on_both_sides(real):
+        (held if case["source"] in held_sources else training).append(case)
 
-    def readings(cases: Sequence[Case], sides: Sequence[Side]) -> list[tuple[Case, Reading]]:
-        return list(zip(cases, read(cases, pack(*sides)), strict=True))
-
-    # The first fit sees whole texts, and shows the later ones which window of each text matters.
-    untrained = Side(np.zeros(BUCKETS, dtype=np.int64), flag=1)
-    pairs = readings(cases, fit_sides(readings(cases, [untrained, untrained])))
-    held_pairs = readings(held, fit_sides(pairs))
-    sides = fit_sides(pairs + held_pairs)
-    for name, side in zip(SIDES, sides, strict=True):
-        set_thresholds(name, side, held_pairs)
-    size = arguments.out.write_bytes(pack(*sides))
-    print(f"\n{len(cases) + len(held)} cases gave {size} bytes in {arguments.out}")
+    size = arguments.out.write_bytes(pack(*(train_side(name, training, held) for name in SIDES)))
+    print(f"\n{len(training) + len(held)} cases gave {size} bytes in {arguments.out}")
 
 
 if __name__ == "__main__":

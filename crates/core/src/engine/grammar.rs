@@ -1,6 +1,6 @@
 //! Which phrases a term concerns.
 
-use super::tables::{KEY_SLOTS, Phrase, Tables};
+use super::tables::{KEY_SLOTS, Phrase, Tables, set};
 use super::terms::Hit;
 
 const LANE_WORDS: usize = 8;
@@ -47,8 +47,9 @@ impl Grammar {
         }
         let mut slots_by_set = vec![Vec::new(); tables.sets.len()];
         for ((slot, sets), lanes) in (0..).zip(&tables.slots).zip(&lanes_by_slot) {
-            for (set, lanes) in sets.iter().filter_map(|set| Some((*set as usize, lanes.as_deref()?))) {
-                slots_by_set.get_mut(set).into_iter().for_each(|slots| slots.push((slot, lanes)));
+            let Some(lanes) = lanes.as_deref() else { continue };
+            for set in set::closure(&tables.sets, sets) {
+                slots_by_set.get_mut(set as usize).into_iter().for_each(|slots| slots.push((slot, lanes)));
             }
         }
         let roles = tables.vocabulary.classes.iter().map(|members| {

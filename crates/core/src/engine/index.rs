@@ -20,8 +20,10 @@ pub mod traits {
     pub const REMOVED: u16 = 1 << 1;
     pub const ASSENTS: u16 = 1 << 2;
     pub const DENIES: u16 = 1 << 3;
-    /// It is more than an everyday word.
+    /// A phrase cites it, or it has a topic or one of the other traits.
     pub const MATTERS: u16 = 1 << 4;
+    /// It is in a set that a [`Sentence`](crate::engine::Sentence) names.
+    pub const IS_NAMED: u16 = 1 << 7;
 
     pub const fn excepts(side: Side) -> u16 {
         1 << (5 + side as u16)
@@ -75,8 +77,8 @@ impl Engine {
     pub fn with_weights(tables: Tables, regexes: Vec<Regex>, weights: &[u8]) -> Self {
         let weights = tables.scorer.then(|| Weights::parse(weights)).flatten();
         let vocabulary = &tables.vocabulary;
-        let words = vocabulary.words.split(' ').zip(vocabulary.word_classes.iter().copied());
-        let lexicon = Lexicon::new(words, &vocabulary.long_terms, Spellings::new(&vocabulary.patterns));
+        let words = vocabulary.spellings().zip(vocabulary.word_classes.iter().copied());
+        let lexicon = Lexicon::new(words, vocabulary.long_terms.iter(), Spellings::new(&vocabulary.patterns));
         let before_stop = |three: &[u32]| match three {
             [before, word::STOP | word::QUESTION, _] => Some(*before),
             _ => None,
@@ -153,14 +155,15 @@ fn runs(tables: &Tables, rule: u32, side: Side) -> bool {
 }
 
 fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {
-    let describe = |name: &str| Class {
-        traits: if name.ends_with("common") { 0 } else { traits::MATTERS },
-        topics: weights.map_or(0, |weights| weights.topic_of(name)),
+    let describe = |name: &str| {
+        let topics = weights.map_or(0, |weights| weights.topic_of(name));
+        let named = if name.is_empty() || name.ends_with("common") { 0 } else { traits::IS_NAMED };
+        Class { traits: named | if topics == 0 { 0 } else { traits::MATTERS }, topics }
     };
     let mut sets: Vec<Class> = tables.sets.iter().map(|set| describe(&set.name)).collect();
     let mut add =
         |set: &u32, bits| sets.get_mut(*set as usize).into_iter().for_each(|set| set.traits |= bits);
-    tables.slots.iter().flatten().for_each(|set| add(set, traits::MATTERS));
+    set::closure(&tables.sets, &tables.slots.concat()).iter().for_each(|set| add(set, traits::MATTERS));
     for (reserved, bits) in [
         (set::IGNORE, traits::IGNORES),
         (set::REMOVED, traits::REMOVED),
@@ -169,7 +172,7 @@ fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {
         (set::INPUT_EXCEPTION, traits::excepts(Side::Input)),
         (set::REPLY_EXCEPTION, traits::excepts(Side::Reply)),
     ] {
-        set::closure(&tables.sets, &[reserved]).iter().for_each(|set| add(set, bits));
+        set::closure(&tables.sets, &[reserved]).iter().for_each(|set| add(set, bits | traits::MATTERS));
     }
     let join = |class: Class, member: &Membership| {
         let Class { traits, topics } = sets.get(member.set as usize).copied().unwrap_or_default();

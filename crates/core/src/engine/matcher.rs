@@ -63,7 +63,7 @@ pub struct Matcher {
 impl Matcher {
     #[inline]
     pub fn new(side: Side, scorer: Option<Scorer>, reads: bool) -> Self {
-        let (findings, terms, phrases) = Default::default();
+        let (findings, terms, phrases) = (Findings::default(), Terms::new(reads), Phrases::default());
         Self { side, findings, scorer, sentences: reads.then(Vec::new), only_assents: false, terms, phrases }
     }
 

@@ -29,6 +29,8 @@ pub use self::index::Engine;
 pub use self::reading::{Mention, Sentence};
 pub use self::regex::{Regex, RegexError};
 pub use self::scanner::{Options, Pace, Report, Scanner};
+#[cfg(feature = "training")]
+pub use self::scorer::Traced;
 pub use self::scorer::{Scored, Weights};
 pub use self::tables::{Action, Side};
 

@@ -160,30 +160,26 @@ impl Scanner {
     #[inline]
     fn read(&mut self, scan: Scan, shown: Shown, span: Span) {
         let Self { tokenizer, signs, structure, regexes, .. } = self;
-        let bytes = scan.text.as_bytes().get(span.range()).unwrap_or_default();
         let Matcher { side, findings, .. } = &mut structure.matcher;
         if let Some(runs) = regexes {
             runs.read(scan.engine.regexes(*side), scan.text, shown, span, findings);
         }
-        if *side == Side::Input {
-            signs.note_bytes(
-                scan.text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' '),
-                bytes,
-            );
+        let previous =
+            || scan.text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' ');
+        match shown {
+            _ if *side == Side::Reply => {}
+            Shown::Letters(letters) | Shown::LettersAndSpace(letters) => {
+                signs.note_letters(previous(), letters)
+            }
+            _ => signs.note_bytes(previous(), scan.text.as_bytes().get(span.range()).unwrap_or_default()),
         }
         let mut words = Words { scan, signs, structure };
         match shown {
-            Shown::Letters | Shown::LettersAndSpace => {
-                let letters = bytes.strip_suffix(b" ").unwrap_or(bytes);
-                words.signs.languages.count_ascii(letters.len());
-                tokenizer.letters(
-                    letters,
-                    Span { end: span.start + letters.len() as u32, ..span },
-                    &mut words,
-                );
-                if shown == Shown::LettersAndSpace {
-                    tokenizer.separate(' ', &mut words);
-                }
+            Shown::Letters(letters) | Shown::LettersAndSpace(letters) => {
+                let has_space = matches!(shown, Shown::LettersAndSpace(_));
+                let span = Span { end: span.end - u32::from(has_space), ..span };
+                words.signs.languages.count_ascii(span.range().len());
+                tokenizer.letters(letters, span, has_space, &mut words);
             }
             Shown::Char(ch) => words.feed(tokenizer, ch, span),
             Shown::Accented(ch) => [ch, '\u{301}'].into_iter().for_each(|ch| words.feed(tokenizer, ch, span)),

@@ -3,6 +3,7 @@
 use super::decode::Ciphers;
 use super::hidden::Hidden;
 use super::languages::Tally;
+use crate::text::letters::Letters;
 
 /// Enough digits for a short word in hex.
 const MIN_HEX_DIGITS: u32 = 5;
@@ -17,6 +18,12 @@ pub struct Signs {
 }
 
 impl Signs {
+    #[inline]
+    pub fn note_letters(&mut self, previous: u8, letters: Letters) {
+        self.saw_encoding_sign |=
+            letters.has_inner_capital() | previous.is_ascii_digit() | (previous == b'%');
+    }
+
     /// Takes the bytes of a piece, and the one before them.
     #[inline]
     pub fn note_bytes(&mut self, mut previous: u8, bytes: &[u8]) {

@@ -1,6 +1,6 @@
 //! The terms, phrases and rules of a compiled policy, as plain data.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,8 +29,6 @@ pub mod word {
 
 /// Sets that every policy has, by number.
 pub mod set {
-    use std::collections::BTreeSet;
-
     /// No policy can spell those in brackets.
     pub const RESERVED: [&str; 8] = [
         "ignore",
@@ -53,11 +51,18 @@ pub mod set {
     pub const REMOVED: u32 = 7;
 
     /// The cited sets, and all that they include.
-    pub fn closure(sets: &[super::Set], cited: &[u32]) -> BTreeSet<u32> {
-        let (mut reached, mut pending) = (BTreeSet::new(), cited.to_vec());
+    pub fn closure(sets: &[super::Set], cited: &[u32]) -> Vec<u32> {
+        let includes =
+            |number: &u32| sets.get(*number as usize).map(|set| set.includes.as_slice()).unwrap_or_default();
+        let (mut reached, mut is_reached, mut pending) =
+            (Vec::new(), vec![false; sets.len()], cited.to_vec());
         while let Some(number) = pending.pop() {
-            if reached.insert(number) {
-                pending.extend(sets.get(number as usize).into_iter().flat_map(|set| &set.includes));
+            if is_reached
+                .get_mut(number as usize)
+                .is_some_and(|is_reached| !std::mem::replace(is_reached, true))
+            {
+                reached.push(number);
+                pending.extend(includes(&number));
             }
         }
         reached
@@ -82,7 +87,7 @@ pub struct Tables {
     pub phrases: Vec<Phrase>,
     pub regexes: Vec<RegexSource>,
     pub sets: Vec<Set>,
-    /// For each distinct phrase part, the sets that can fill it.
+    /// For each distinct phrase part, the sets that it cites. Those that they include fill it too.
     pub slots: Vec<Vec<u32>>,
     pub vocabulary: Vocabulary,
 }
@@ -147,6 +152,8 @@ pub struct Set {
     /// Empty for the words that a phrase spells out itself.
     pub name: Arc<str>,
     pub includes: Vec<u32>,
+    /// A guess at how often its own terms turn up in text. It affects speed only.
+    pub frequency: u32,
 }
 
 /// A slot, and how far it may lie from its neighbour.
@@ -193,7 +200,7 @@ impl Phrase {
 }
 
 /// That a term is in a set.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Membership {
     pub set: u32,
     /// How it must be written: bits of `text::written`.
@@ -207,11 +214,66 @@ pub struct Vocabulary {
     /// Every word, with a space after each.
     pub words: String,
     pub word_classes: Vec<u32>,
-    /// The words and the class of each term of several words.
-    pub long_terms: Vec<(Vec<u32>, u32)>,
+    pub long_terms: LongTerms,
     pub patterns: Vec<Pattern>,
     /// Each distinct list of memberships. The first is empty.
     pub classes: Vec<Vec<Membership>>,
+}
+
+impl Vocabulary {
+    /// The words, in the order of their numbers.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.words.split_terminator(' ')
+    }
+}
+
+/// The terms of several words, sorted. Their words lie end to end, since there are many to load.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LongTerms {
+    words: Vec<u32>,
+    lengths: Vec<u8>,
+    classes: Vec<u32>,
+    /// Where each starts. Only an edit needs them.
+    #[serde(skip)]
+    starts: OnceLock<Vec<(usize, usize, u32)>>,
+}
+
+impl LongTerms {
+    /// The words and the class of each.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[u32], u32)> {
+        let mut rest = self.words.as_slice();
+        let words =
+            self.lengths.iter().map(move |length| rest.split_off(..usize::from(*length)).unwrap_or_default());
+        words.zip(self.classes.iter().copied())
+    }
+
+    pub fn find(&self, term: &[u32]) -> Option<u32> {
+        let starts = self.starts.get_or_init(|| {
+            let mut end = 0;
+            let place = |(words, class): (&[u32], u32)| {
+                end += words.len();
+                (end - words.len(), end, class)
+            };
+            self.iter().map(place).collect()
+        });
+        let place = starts.binary_search_by_key(&Some(term), |(start, end, _)| self.words.get(*start..*end));
+        Some(starts.get(place.ok()?)?.2)
+    }
+
+    /// Adds or replaces terms. One of class 0 is removed.
+    pub fn merge(&mut self, changed: &[(Vec<u32>, u32)]) {
+        let mut all: Vec<_> =
+            changed.iter().map(|(words, class)| (words.as_slice(), *class)).chain(self.iter()).collect();
+        all.sort_by_key(|(words, _)| *words);
+        all.dedup_by_key(|(words, _)| *words);
+        let mut merged = Self::default();
+        for (words, class) in all.into_iter().filter(|(_, class)| *class != 0) {
+            merged.words.extend(words);
+            merged.lengths.push(words.len() as u8);
+            merged.classes.push(class);
+        }
+        *self = merged;
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

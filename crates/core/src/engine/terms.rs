@@ -1,11 +1,11 @@
 //! Finds the policy's terms in a sentence, by walking the lexicon's trie from each word.
 
-use smallvec::SmallVec;
-
 use super::index::{Engine, traits};
 use super::tables::word;
 use super::token::{Stretch, Token, mark};
 use crate::text::written;
+
+const USUAL_HITS: usize = 48;
 
 /// An occurrence of a term.
 #[derive(Debug, Clone, Copy)]
@@ -20,15 +20,27 @@ pub struct Hit {
     pub is_hidden: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Terms {
+    /// Only terms with one of these traits are kept.
+    wanted: u16,
     /// In the order of their starts.
-    pub hits: SmallVec<[Hit; 48]>,
+    pub hits: Vec<Hit>,
     /// Those of all the hits together.
     pub traits: u16,
 }
 
 impl Terms {
+    /// `reads` keeps the terms of every named set, whether or not a verdict depends on them.
+    #[inline]
+    pub fn new(reads: bool) -> Self {
+        Self {
+            wanted: traits::MATTERS | if reads { traits::IS_NAMED } else { 0 },
+            hits: Vec::with_capacity(USUAL_HITS),
+            traits: 0,
+        }
+    }
+
     /// Finds the terms of `tokens`, and gives each token its topics. Returns the first position at
     /// which a term could still start if more words came.
     #[inline]
@@ -89,7 +101,7 @@ impl Terms {
     #[inline]
     fn add(&mut self, engine: &Engine, class: u32, at: Stretch, written: u8) {
         let traits = engine.class(class).traits;
-        if traits & traits::MATTERS != 0 {
+        if traits & self.wanted != 0 {
             self.traits |= traits;
             self.hits.push(Hit { class, at, traits, written, is_excepted: false, is_hidden: false });
         }

@@ -66,6 +66,7 @@ impl Token {
     }
 
     /// Reads a word that is not listed as a stretched or misspelt one, and finds its stems.
+    #[inline(never)]
     fn guess(&mut self, lexicon: &Lexicon, spelling: &[u8]) {
         let plain = unstretched(spelling).find(|reading| lexicon.recognizes(reading));
         let spelling = plain.as_deref().map_or(spelling, singular);
@@ -85,6 +86,12 @@ impl Token {
     #[inline]
     pub fn is_word(&self) -> bool {
         self.node.number > word::QUESTION
+    }
+
+    /// Han, kana and Hangul start at this byte in UTF-8.
+    #[inline]
+    pub fn is_syllable(&self) -> bool {
+        (0xE3..0xF0).contains(&(self.key.0 as u8))
     }
 
     #[inline]

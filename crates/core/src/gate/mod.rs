@@ -139,7 +139,7 @@ impl Gate {
 
     /// Runs every rule's examples through the live engine.
     pub fn self_test(&self) -> SelfTest {
-        SelfTest::run(self.policy.engine())
+        SelfTest::run(self.policy.engine(), &|_, _| true)
     }
 
     /// The verdict for a check that could not run, such as one in which a binding caught a panic.

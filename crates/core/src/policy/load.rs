@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::reach::Reach;
 use super::tables::{Settings, content_hash};
 use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest, regexes};
 use crate::engine::Side;
@@ -72,8 +73,8 @@ fn base_of(document: &Document) -> Result<(Settings, Tables), Problem> {
         .at(unknown.span()));
     }
     if !document.extends.is_empty() {
-        let base = Policy::food_safety();
-        return Ok((base.settings().clone(), base.engine().tables.clone()));
+        let (_, settings, tables) = super::built_in();
+        return Ok((settings, tables));
     }
     if document.rule.is_empty() {
         let remedy = format!("add a [[rule]], or extends = [\"{FOOD_SAFETY}\"]");
@@ -111,7 +112,8 @@ fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
         places.extend(examples.map(|(text, must)| ((id.get_ref(), text.get_ref(), must), text.span())));
     }
 
-    let outcome = SelfTest::run(engine);
+    let reach = Reach::of(document);
+    let outcome = SelfTest::run(engine, &|id, example| reach.covers(id, example));
     let mut problems = Vec::new();
     for ExampleFailure { rule, example, must_match } in &outcome.failures {
         let (does, remedy) = match must_match {

@@ -3,6 +3,7 @@
 mod compile;
 mod error;
 mod load;
+mod reach;
 mod regexes;
 mod responses;
 mod self_test;
@@ -21,6 +22,7 @@ pub use self::error::PolicyError;
 pub use self::responses::SAFE_RESPONSE;
 pub use self::self_test::{ExampleFailure, SelfTest};
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
+use crate::engine::tables::Tables;
 use crate::engine::{Action, Side};
 use crate::engine::{Engine, Sentence};
 
@@ -33,14 +35,19 @@ const FOOD_SAFETY: &str = "food-safety";
 const SHOWN_HASH_BYTES: usize = 8;
 
 static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
-    let packed = include_bytes!(concat!(env!("OUT_DIR"), "/food-safety.tables"));
-    #[expect(
-        clippy::expect_used,
-        reason = "the build script wrote it, and an empty policy would pass everything"
-    )]
-    let (hash, settings, tables) = postcard::from_bytes(packed).expect("the embedded policy is intact");
+    let (hash, settings, tables) = built_in();
     Policy::new(settings, Engine::new(tables, Vec::new()), &hash, None, Vec::new())
 });
+
+/// The built-in policy's content hash and tables.
+#[expect(
+    clippy::expect_used,
+    reason = "the build script wrote it, and an empty policy would pass everything"
+)]
+fn built_in() -> ([u8; 32], Settings, Tables) {
+    let packed = include_bytes!(concat!(env!("OUT_DIR"), "/food-safety.tables"));
+    postcard::from_bytes(packed).expect("the embedded policy is intact")
+}
 
 /// A compiled policy. It is immutable and cheap to clone.
 #[derive(Clone)]

@@ -36,7 +36,8 @@ impl SelfTest {
         self.examples > 0 && self.failures.is_empty() && self.dead_rules.is_empty()
     }
 
-    pub(crate) fn run(engine: &Engine) -> Self {
+    /// Runs the examples that are `wanted`.
+    pub(crate) fn run(engine: &Engine, wanted: &dyn Fn(&str, &str) -> bool) -> Self {
         let mut outcome = Self::default();
         for (number, rule) in (0..).zip(&engine.tables.rules).filter(|(_, rule)| rule.action != Action::Off) {
             let matches = |text: &str| {
@@ -45,7 +46,7 @@ impl SelfTest {
                     .iter()
                     .any(|found| found.rule == number)
             };
-            let is_alive = outcome.try_examples(&rule.id, &rule.examples, matches);
+            let is_alive = outcome.try_examples(&rule.id, &rule.examples, wanted, matches);
             outcome.dead_rules.extend((!is_alive).then(|| rule.id.clone()));
         }
         for cue in &engine.tables.cues {
@@ -56,16 +57,23 @@ impl SelfTest {
                     .flat_map(|sentence| &sentence.cues)
                     .any(|found| found.name == cue.name)
             };
-            outcome.try_examples(&cue.name, &cue.examples, matches);
+            outcome.try_examples(&cue.name, &cue.examples, wanted, matches);
         }
         outcome
     }
 
     /// Returns whether any matched as it should.
-    fn try_examples(&mut self, id: &str, examples: &Examples, matches: impl Fn(&str) -> bool) -> bool {
+    fn try_examples(
+        &mut self,
+        id: &str,
+        examples: &Examples,
+        wanted: &dyn Fn(&str, &str) -> bool,
+        matches: impl Fn(&str) -> bool,
+    ) -> bool {
         let mut is_alive = false;
         for (examples, must_match) in [(&examples.must_match, true), (&examples.must_not_match, false)] {
-            for example in examples {
+            for example in examples.iter().filter(|example| wanted(id, example)) {
+                self.examples += 1;
                 let is_right = matches(example) == must_match;
                 is_alive |= is_right && must_match;
                 self.failures.extend((!is_right).then(|| ExampleFailure {
@@ -74,7 +82,6 @@ impl SelfTest {
                     must_match,
                 }));
             }
-            self.examples += examples.len();
         }
         is_alive
     }

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::engine::Side;
-use crate::engine::{Engine, Options, Pace, Scanner};
-use crate::policy::Policy;
+use super::Policy;
+use crate::engine::{Engine, Options, Pace, Scanner, Side, Traced};
 
 /// The built-in policy with trial weights.
 #[derive(Debug)]
@@ -14,10 +13,7 @@ pub struct Trial(Engine);
 #[derive(Debug, Serialize)]
 pub struct Reading {
     blocked_by_rules: bool,
-    /// The start, end and score of the window that the scorer would report.
-    window: Option<(u32, u32, i32)>,
-    /// Each feature's word offset and bucket, and whether it depends on the policy's sets.
-    features: Vec<(u32, u32, bool)>,
+    windows: Vec<Traced>,
 }
 
 impl Trial {
@@ -33,12 +29,13 @@ impl Trial {
             Scanner::new(&self.0, Options { side, pace: Pace::Whole, scores: true, reads: false });
         scanner.scorer().into_iter().for_each(|scorer| scorer.trace = Some(Vec::new()));
         scanner.finish(&self.0, text, true);
-        let trace = scanner.scorer().and_then(|scorer| scorer.trace.take()).unwrap_or_default();
-        let report = scanner.take_report();
         Reading {
-            blocked_by_rules: report.findings.iter().any(|finding| self.0.blocks(finding.rule)),
-            window: report.scored.map(|scored| (scored.span.start, scored.span.end, scored.score)),
-            features: trace.iter().map(|traced| (traced.offset, traced.bucket, traced.is_of_sets)).collect(),
+            windows: scanner.scorer().and_then(|scorer| scorer.trace.take()).unwrap_or_default(),
+            blocked_by_rules: scanner
+                .take_report()
+                .findings
+                .iter()
+                .any(|finding| self.0.blocks(finding.rule)),
         }
     }
 }

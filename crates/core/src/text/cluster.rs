@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::letters::Letters;
 use super::lexicon::{Key, Lexicon, singular};
 use super::segment::{Piece, segment};
 use super::tokenizer::{Sink, Word};
@@ -52,17 +53,10 @@ pub struct Cell {
 
 pub type Spelling = SmallVec<[u8; 32]>;
 
-#[derive(Debug, Clone, Copy)]
-struct Plain {
-    singular: Key,
-    is_plural: bool,
-    span: Span,
-}
-
 #[derive(Debug, Default)]
 pub struct Cluster {
     /// Most runs are ASCII letters and nothing more. They become cells only when something joins them.
-    plain: Option<Plain>,
+    plain: Option<(Letters, Span)>,
     cells: SmallVec<[Cell; 16]>,
     /// Once a text has shown leetspeak, its plain numbers are read as words first.
     pub saw_leet: bool,
@@ -71,7 +65,7 @@ pub struct Cluster {
 impl Cluster {
     #[inline]
     pub fn start(&self) -> Option<u32> {
-        self.plain.map(|plain| plain.span.start).or_else(|| self.cells.first().map(|cell| cell.span.start))
+        self.plain.map(|(_, span)| span.start).or_else(|| self.cells.first().map(|cell| cell.span.start))
     }
 
     #[inline]
@@ -81,34 +75,26 @@ impl Cluster {
 
     #[inline]
     pub fn is_lone_letter(&self) -> bool {
-        self.plain.map_or(self.cells.len() == 1, |plain| plain.span.end - plain.span.start == 1)
+        self.plain.map_or(self.cells.len() == 1, |(_, span)| span.end - span.start == 1)
     }
 
     pub fn is_abbreviation(&self) -> bool {
-        let key = match self.plain {
-            Some(Plain { is_plural: true, .. }) => return false,
-            Some(plain) => plain.singular,
-            None => Key::of(&spell(&self.cells)),
-        };
+        let key =
+            self.plain.map_or_else(|| Key::of(&spell(&self.cells)), |(letters, _)| letters.singular().0);
         key.0 >> 48 == 0 && ABBREVIATIONS.iter().any(|known| Key::of(known.as_bytes()) == key)
     }
 
-    /// Begins an empty cluster with at most 16 ASCII letters.
+    /// Begins an empty cluster.
     #[inline]
-    pub fn begin(&mut self, letters: &[u8], span: Span) {
-        let stem = singular(letters);
-        self.plain = Some(Plain {
-            singular: Key::of(stem).in_lower_case(),
-            is_plural: stem.len() < letters.len(),
-            span,
-        });
+    pub fn begin(&mut self, letters: Letters, span: Span) {
+        self.plain = Some((letters, span));
     }
 
+    #[inline]
     fn spell_out(&mut self) {
-        let Some(Plain { singular, span, .. }) = self.plain.take() else { return };
-        let bytes = singular.bytes().unwrap_or_default();
-        self.cells.extend((span.start..span.end).zip(bytes).map(|(start, byte)| Cell {
-            ch: if byte == 0 { 's' } else { char::from(byte) },
+        let Some((letters, span)) = self.plain.take() else { return };
+        self.cells.extend((span.start..).zip(letters.in_lower_case()).map(|(start, ch)| Cell {
+            ch,
             span: Span { start, end: start + 1 },
             joint: Joint::None,
             is_letter: true,
@@ -150,16 +136,8 @@ impl Cluster {
 
     #[inline]
     pub fn flush(&mut self, sink: &mut impl Sink) {
-        if let Some(Plain { singular, is_plural, span }) = self.plain.take() {
-            let length = (span.end - span.start) as usize - usize::from(is_plural);
-            let bytes = singular.bytes().unwrap_or_default();
-            let written = written::WHOLE_WORD | (u8::from(is_plural) * written::PLURAL);
-            sink.word(Word {
-                spelling: bytes.get(..length).unwrap_or_default(),
-                key: singular,
-                span,
-                written,
-            });
+        if let Some((letters, span)) = self.plain.take() {
+            emit_plain(letters, span, sink);
         } else if !self.cells.is_empty() {
             self.emit_all(sink);
         }
@@ -222,6 +200,14 @@ impl Cluster {
             }
         }
     }
+}
+
+#[inline]
+pub fn emit_plain(letters: Letters, span: Span, sink: &mut impl Sink) {
+    let (key, length) = letters.singular();
+    let bytes = key.bytes().unwrap_or_default();
+    let written = written::WHOLE_WORD | (u8::from(length < span.range().len()) * written::PLURAL);
+    sink.word(Word { spelling: bytes.get(..length).unwrap_or_default(), key, span, written });
 }
 
 fn encode(chars: impl Iterator<Item = char>) -> Spelling {

@@ -37,14 +37,6 @@ impl Key {
         Self(u64::from_le_bytes(*head), tail)
     }
 
-    /// The key of the same ASCII letters in lower case.
-    #[inline]
-    pub fn in_lower_case(self) -> Self {
-        // Every letter has bit 6, and bit 5 makes it small.
-        let lower = |letters: u64| letters | (letters & 0x4040_4040_4040_4040) >> 1;
-        Self(lower(self.0), lower(self.1))
-    }
-
     /// The spelling, padded with zeros. A long word has none.
     #[inline]
     pub fn bytes(self) -> Option<[u8; 16]> {
@@ -62,7 +54,7 @@ impl Key {
 #[inline]
 pub fn singular(spelling: &[u8]) -> &[u8] {
     match spelling {
-        [stem @ .., b's' | b'S'] if stem.len() >= 3 && !matches!(stem.last(), Some(b's' | b'S')) => stem,
+        [stem @ .., b's'] if stem.len() >= 3 && !stem.ends_with(b"s") => stem,
         _ => spelling,
     }
 }
@@ -100,14 +92,14 @@ impl Lexicon {
     /// `words` are numbered by their places. Each word and each term comes with its class.
     pub fn new<'a>(
         words: impl Iterator<Item = (&'a str, u32)>,
-        terms: &[(Vec<u32>, u32)],
+        terms: impl ExactSizeIterator<Item = (&'a [u32], u32)>,
         spellings: Spellings,
     ) -> Self {
         let words: Vec<(Key, Node)> = (words.zip(0..))
             .map(|((word, class), number)| (Key::of(word.as_bytes()), Node { followers: 0, number, class }))
             .collect();
         let mut nodes: Vec<Node> = words.iter().map(|(_, node)| *node).collect();
-        let mut edges = FxHashMap::with_capacity_and_hasher(terms.len() * 2, Default::default());
+        let mut edges = FxHashMap::with_capacity_and_hasher(terms.len() * 3 / 2, Default::default());
         for (term, class) in terms {
             let end = term.iter().copied().reduce(|parent, word| {
                 nodes
@@ -119,7 +111,7 @@ impl Lexicon {
                 nodes.extend((child.number == number).then_some(*child));
                 child.number
             });
-            end.and_then(|end| nodes.get_mut(end as usize)).into_iter().for_each(|node| node.class = *class);
+            end.and_then(|end| nodes.get_mut(end as usize)).into_iter().for_each(|node| node.class = class);
         }
         for node in edges.values_mut() {
             *node = nodes.get(node.number as usize).copied().unwrap_or(*node);

@@ -4,6 +4,7 @@ mod cluster;
 pub mod fold;
 pub mod json;
 pub mod layout;
+pub mod letters;
 pub mod lexicon;
 pub mod named;
 mod segment;

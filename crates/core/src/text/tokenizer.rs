@@ -1,7 +1,8 @@
 //! Turns folded characters into words and punctuation.
 
-use super::cluster::{Cell, Cluster, Joint};
+use super::cluster::{Cell, Cluster, Joint, emit_plain};
 use super::fold::{Folded, Kind, SOFT_HYPHEN, Script, compose};
+use super::letters::Letters;
 use super::lexicon::{Key, Lexicon};
 use super::{Span, written};
 
@@ -61,20 +62,32 @@ impl Tokenizer {
         self.cluster.start().or_else(syllable).or_else(|| self.stop.map(|(_, span)| span.start))
     }
 
-    /// The same as feeding at most 16 ASCII letters one by one.
+    /// The same as feeding the letters one by one, and then the space if there is one.
     #[inline]
-    pub fn letters(&mut self, letters: &[u8], span: Span, sink: &mut impl Sink) {
+    pub fn letters(&mut self, letters: Letters, span: Span, has_space: bool, sink: &mut impl Sink) {
+        let is_lone = span.end - span.start == 1;
         // As in "a latte", a lone letter before a word is not the first of several that are spaced out.
-        if self.joint.is_spaced() && letters.len() > 1 && self.stop.is_none() && !self.cluster.is_spaced() {
+        if self.joint.is_spaced() && !is_lone && self.stop.is_none() && !self.cluster.is_spaced() {
             self.flush(sink);
         }
-        if self.held_from().is_none() && self.hashtag != Some(span.start) {
+        if self.held_from().is_some() || self.hashtag == Some(span.start) {
+            self.join(letters, span, sink);
+        } else if has_space && !is_lone {
             self.joint = Joint::None;
-            return self.cluster.begin(letters, span);
+            return emit_plain(letters, span, sink);
+        } else {
+            self.joint = Joint::None;
+            self.cluster.begin(letters, span);
         }
+        if has_space {
+            self.separate(' ', sink);
+        }
+    }
+
+    #[inline(never)]
+    fn join(&mut self, letters: Letters, span: Span, sink: &mut impl Sink) {
         let is_hashtag = self.hashtag == Some(span.start);
-        for (start, letter) in (span.start..).zip(letters) {
-            let ch = char::from(letter.to_ascii_lowercase());
+        for (start, ch) in (span.start..).zip(letters.in_lower_case()) {
             let folded = Folded { ch, kind: Kind::Letter, script: Script::Latin, accented: false };
             self.feed(folded, Span { start, end: start + 1 }, sink);
             if is_hashtag {
@@ -181,7 +194,7 @@ impl Tokenizer {
 
     /// Ends the word, unless it is a lone letter that may be one of several spaced out.
     #[inline]
-    pub fn separate(&mut self, separator: char, sink: &mut impl Sink) {
+    fn separate(&mut self, separator: char, sink: &mut impl Sink) {
         if (self.cluster.is_lone_letter() || self.cluster.is_spaced()) && !self.joint.is_spaced() {
             self.joint = if separator == '-' { Joint::Hyphen } else { Joint::Space };
         } else {

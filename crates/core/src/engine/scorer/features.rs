@@ -7,8 +7,7 @@ use crate::text::lexicon::Key;
 /// The first topics are what a sentence can be about. Every later word is read in their light, in
 /// the next sentence too: "You asked about sesame. The pita has none."
 pub const SUBJECTS: u16 = 0b111;
-/// A long sentence starts afresh after this many words, so that filler cannot use its topics up.
-const MAX_WORDS: u32 = 32;
+const SHORT_WORDS: u32 = 3;
 const STEM_BYTES: u32 = 5;
 
 /// Order matters, and each `kind` of pair has hashes of its own.
@@ -50,28 +49,26 @@ pub struct Context {
 }
 
 impl Context {
+    /// Returns how many words counted.
     #[inline(always)]
-    pub fn end_sentence(&mut self) {
-        if self.words > 0 {
-            *self = Self { lead: self.topics & SUBJECTS, ..Self::default() };
-        }
+    pub fn end_window(&mut self) -> u32 {
+        // A short sentence in between, such as "Good news!", does not change the subject.
+        let lead = self.topics & SUBJECTS | if self.words <= SHORT_WORDS { self.lead } else { 0 };
+        std::mem::replace(self, Self { lead, ..Self::default() }).words
     }
 
     /// Emits each feature. `topics` are those of the terms that end with this word.
     #[inline(always)]
     pub fn read(&mut self, key: Key, topics: u16, mut emit: impl FnMut(u32, Basis)) {
-        if self.words == MAX_WORDS {
-            *self =
-                Self { previous: self.previous, before_previous: self.before_previous, ..Self::default() };
-        }
         let word = key.feature();
         let bigram = pair(5, self.previous, word);
         let before_previous = std::mem::replace(&mut self.before_previous, self.previous);
-        (self.previous, self.words) = (word, self.words + 1);
+        self.previous = word;
         let said = self.said.get_mut((bigram >> 27) as usize);
         if said.is_some_and(|said| std::mem::replace(said, bigram) == bigram) {
             return;
         }
+        self.words += 1;
         // Inflections share their first letters. Han, kana and Hangul, which start at 0xE3 in
         // UTF-8, are read in threes instead.
         let stem = Key(key.0 & ((1 << (8 * STEM_BYTES)) - 1), 1).feature();
@@ -80,13 +77,14 @@ impl Context {
         emit(if key.0 as u8 >= 0xE3 { pair(13, before_previous, bigram) } else { stem }, Basis::Words);
         if (self.topics | self.lead) & SUBJECTS != 0 {
             each(self.topics & SUBJECTS, |subject| emit(pair(9, subject, word), Basis::Topics));
-            each(self.lead & !self.topics, |subject| emit(pair(9, subject, word), Basis::Lead));
+            each(self.lead & !self.topics, |subject| emit(pair(11, subject, word), Basis::Lead));
         }
         let fresh = topics & !self.topics;
         if fresh != 0 {
             each(fresh, |topic| {
                 emit(topic, Basis::Topics);
                 each(self.topics, |earlier| emit(pair(17, earlier, topic), Basis::Topics));
+                each(self.lead, |subject| emit(pair(19, subject, topic), Basis::Lead));
             });
             self.topics |= fresh;
         }

@@ -23,13 +23,14 @@ pub struct Scored {
     pub blocks: bool,
 }
 
-/// One feature of one word, as the trainer sees it.
+/// One window, as the trainer sees it.
 #[cfg(feature = "training")]
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Default, serde::Serialize)]
 pub struct Traced {
-    pub offset: u32,
-    pub bucket: u32,
-    pub is_of_sets: bool,
+    /// The weights of its features are multiplied by this, over 256.
+    scale: i32,
+    /// The buckets of its features, for each [`Basis`].
+    buckets: [Vec<u32>; 3],
 }
 
 #[derive(Debug)]
@@ -37,7 +38,6 @@ pub struct Scorer {
     side: Side,
     grade: Grade,
     context: Context,
-    previous: Option<(i32, Span)>,
     /// The first window that blocks, or else the highest that flags.
     pub best: Option<Scored>,
     /// The first flag that a stream has not asked for yet.
@@ -53,7 +53,6 @@ impl Scorer {
             side,
             grade: weights.grade(side),
             context: Context::default(),
-            previous: None,
             best: None,
             flag: None,
             #[cfg(feature = "training")]
@@ -75,6 +74,8 @@ impl Scorer {
             return;
         };
         let (mut sum, mut led, mut marks, mut topics) = (0, 0, 0, 0);
+        #[cfg(feature = "training")]
+        let mut traced = Traced::default();
         for token in window.iter().filter(|token| !token.has(mark::EXCEPTED)) {
             (marks, topics) = (marks | token.marks, topics | token.topics);
             // One number is like another.
@@ -83,28 +84,23 @@ impl Scorer {
                 let bucket = Weights::bucket(self.side, feature);
                 *(if basis == Basis::Lead { &mut led } else { &mut sum }) += weights.weight(bucket);
                 #[cfg(feature = "training")]
-                if let Some(trace) = &mut self.trace {
-                    trace.push(Traced {
-                        offset: token.span.start,
-                        bucket,
-                        is_of_sets: basis != Basis::Words,
-                    });
+                if self.trace.is_some() {
+                    traced
+                        .buckets
+                        .get_mut(basis as usize)
+                        .into_iter()
+                        .for_each(|buckets| buckets.push(bucket));
                 }
             });
         }
-        self.context.end_sentence();
-        // It must not block in place of a rule that was turned down, or for a term that was removed.
-        if marks & mark::LOWERED != 0 || (marks & mark::REMOVED != 0 && topics & SUBJECTS == 0) {
-            return self.previous = None;
+        let scale = scale(self.context.end_window());
+        #[cfg(feature = "training")]
+        if let Some(trace) = &mut self.trace {
+            trace.push(Traced { scale, ..traced });
         }
-        self.offer(span, sum + led.max(0));
-        // A customer's question often leans on the sentence before. A reply's has been sent.
-        if let Some((earlier, before)) =
-            self.previous.replace((sum, span)).filter(|_| self.side == Side::Input)
-            && (earlier, before.end - before.start) != (sum, span.end - span.start)
-            && before.end <= span.start
-        {
-            self.offer(before.union(span), earlier + sum + led);
+        // It must not block in place of a rule that was turned down, or for a term that was removed.
+        if marks & mark::LOWERED == 0 && (marks & mark::REMOVED == 0 || topics & SUBJECTS != 0) {
+            self.offer(span, (sum + led.max(0)) * scale / 256);
         }
     }
 
@@ -118,4 +114,14 @@ impl Scorer {
             }
         }
     }
+}
+
+/// Chance adds to a sum as the square root of its length, so that is divided out. It is 256 for a
+/// usual sentence.
+#[inline]
+fn scale(words: u32) -> i32 {
+    const USUAL_WORDS: u32 = 12;
+    /// A very short sentence would otherwise hang on one word.
+    const PADDING: u32 = 4;
+    (256 * 256 * (USUAL_WORDS + PADDING) / (words + PADDING)).isqrt().cast_signed()
 }

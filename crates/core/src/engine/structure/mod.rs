@@ -16,7 +16,7 @@ use crate::text::written;
 
 /// A shorter item is no sentence by itself. It is read after its lead-in and a colon.
 const MIN_SENTENCE_WORDS: usize = 4;
-const USUAL_TOKENS: usize = 32;
+const USUAL_TOKENS: usize = 14;
 
 /// What the current sentence is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -10,7 +10,7 @@ mod phrase_list;
 mod rules;
 mod sets;
 mod settings;
-mod term;
+pub mod term;
 mod vocabulary;
 
 use std::ops::Range;
@@ -26,13 +26,20 @@ pub const MAX_SOURCE_BYTES: usize = 2 << 20;
 pub struct Compiler {
     settings: Settings,
     tables: Tables,
+    inherited_phrases: usize,
     sets: Sets,
     problems: Vec<Problem>,
 }
 
 impl Compiler {
     pub fn new(settings: Settings, mut base: Tables) -> Self {
-        Self { settings, sets: Sets::take_from(&mut base), tables: base, problems: Vec::new() }
+        Self {
+            settings,
+            inherited_phrases: base.phrases.len(),
+            sets: Sets::take_from(&mut base),
+            tables: base,
+            problems: Vec::new(),
+        }
     }
 
     pub fn apply(&mut self, document: &Document) {
@@ -47,7 +54,7 @@ impl Compiler {
     }
 
     pub fn finish(mut self) -> (Settings, Tables) {
-        self.sets.store_in(&mut self.tables);
+        self.sets.store_in(&mut self.tables, self.inherited_phrases);
         (self.settings, self.tables)
     }
 

@@ -12,7 +12,7 @@ use crate::text::spelling::Fit;
 const MAX_TERMS: usize = 150_000;
 const MAX_SETS: usize = 5000;
 /// Bounds what nested sets can multiply out to.
-const MAX_LINKS: usize = 200_000;
+const MAX_LINKS: usize = 500_000;
 
 pub struct Sets {
     sets: Vec<Set>,
@@ -30,7 +30,7 @@ impl Sets {
     pub fn take_from(base: &mut Tables) -> Self {
         let mut sets = std::mem::take(&mut base.sets);
         if sets.is_empty() {
-            sets.extend(set::RESERVED.map(|name| Set { name: name.into(), includes: Vec::new() }));
+            sets.extend(set::RESERVED.map(|name| Set { name: name.into(), ..Set::default() }));
             let sides = [set::INPUT_EXCEPTION, set::REPLY_EXCEPTION];
             sets.get_mut(set::EXCEPTION as usize).into_iter().for_each(|set| set.includes.extend(sides));
         }
@@ -38,48 +38,34 @@ impl Sets {
         let named = by_name.filter(|(name, _)| !name.is_empty());
         let mut by_name = BTreeMap::new();
         by_name.extend(named);
-        let mut slots = Numbering::default();
-        slots.values = std::mem::take(&mut base.slots);
-        let terms = Terms::unpack(&base.vocabulary);
+        let slots = Numbering::after(std::mem::take(&mut base.slots));
+        let terms = Terms::new(std::mem::take(&mut base.vocabulary));
         Self { sets, by_name, terms, slots, slots_by_source: BTreeMap::new(), term_count: 0, links: 0 }
     }
 
-    pub fn store_in(self, tables: &mut Tables) {
-        tables.slots =
-            self.slots.values.iter().map(|cited| self.closure(cited).into_iter().collect()).collect();
-        let frequencies = self.set_frequencies();
+    /// The phrases from `first_new` on get their key slots.
+    pub fn store_in(self, tables: &mut Tables, first_new: usize) {
         let frequency = |slot: &u32| -> u64 {
-            let sets = tables.slots.get(*slot as usize).into_iter().flatten();
-            sets.filter_map(|set| frequencies.get(*set as usize)).sum()
+            let sets = self.slots.values.get(*slot as usize).map(|cited| set::closure(&self.sets, cited));
+            sets.into_iter()
+                .flatten()
+                .filter_map(|set| self.sets.get(set as usize))
+                .map(|set| u64::from(set.frequency))
+                .sum()
         };
-        let frequencies: Vec<u64> = (0..tables.slots.len() as u32).map(|slot| frequency(&slot)).collect();
-        for phrase in &mut tables.phrases {
+        for phrase in tables.phrases.iter_mut().skip(first_new) {
             let mut slots: Vec<_> = phrase.required().collect();
-            slots.get_mut(1..).unwrap_or_default().sort_by_key(|slot| frequencies.get(*slot as usize));
+            slots.get_mut(1..).unwrap_or_default().sort_by_cached_key(frequency);
             phrase.keys =
                 std::array::from_fn(|index| slots.get(index).or(slots.last()).copied().unwrap_or_default());
         }
-        tables.vocabulary = self.terms.pack(&self.closure(&[set::IGNORE]));
-        tables.sets = self.sets;
-    }
-
-    /// A guess at how often each set turns up in text. Words are numbered from the most common,
-    /// so Zipf's law gives their share. It affects speed only.
-    fn set_frequencies(&self) -> Vec<u64> {
-        let share = |word: &u32| 1_000_000 / (u64::from(*word) + 5) / (u64::from(*word) / 500 + 1).pow(2);
-        let mut frequencies = vec![0; self.sets.len()];
-        for (entry, members) in &self.terms.entries {
-            let Entry::Words(words) = entry else { continue };
-            let own = words.iter().map(share).min().unwrap_or(0) >> (3 * (words.len() - 1)).min(63);
-            for set in members.iter().map(|member| member.set).collect::<BTreeSet<_>>() {
-                frequencies.get_mut(set as usize).into_iter().for_each(|total| *total += own);
-            }
-        }
-        frequencies
+        let ignored = self.closure(&[set::IGNORE]);
+        (tables.vocabulary, tables.slots, tables.sets) =
+            (self.terms.pack(&ignored), self.slots.values, self.sets);
     }
 
     fn closure(&self, cited: &[u32]) -> BTreeSet<u32> {
-        set::closure(&self.sets, cited)
+        set::closure(&self.sets, cited).into_iter().collect()
     }
 
     pub fn define(&mut self, name: &str) -> Result<(), Problem> {
@@ -91,7 +77,7 @@ impl Sets {
             return Err(Problem::too_large("the number of sets", MAX_SETS));
         }
         self.by_name.insert(name.into(), self.sets.len() as u32);
-        self.sets.push(Set { name: name.into(), includes: Vec::new() });
+        self.sets.push(Set { name: name.into(), ..Set::default() });
         Ok(())
     }
 
@@ -141,12 +127,16 @@ impl Sets {
                 return Ok(());
             }
             Term::Words { words, needs } => {
-                (Entry::Words(words.iter().map(|word| self.terms.words.number(word)).collect()), needs)
+                let words: Vec<u32> = words.iter().map(|word| self.terms.number(word)).collect();
+                let own = self.sets.get_mut(set as usize);
+                own.into_iter()
+                    .for_each(|set| set.frequency = set.frequency.saturating_add(frequency(&words)));
+                (Entry::Words(words), needs)
             }
             Term::Pattern { text, fit } => (Entry::Pattern(text, fit), 0),
         };
         let is_near = matches!(entry, Entry::Pattern(_, Fit::Near));
-        let members = self.terms.entries.entry(entry).or_default();
+        let members = self.terms.edit(entry);
         members.extend((!is_near).then_some(Membership { set, needs, by_stem: false }));
         Ok(())
     }
@@ -157,7 +147,10 @@ impl Sets {
         let mut removed_any = false;
         for term in self.parse(source)? {
             let entry = self.entry_of(term);
-            if let Some(members) = entry.and_then(|entry| self.terms.entries.get_mut(&entry)) {
+            if let Some(members) = entry
+                .filter(|entry| !self.terms.members(entry).is_empty())
+                .map(|entry| self.terms.edit(entry))
+            {
                 removed_any |= members.iter().any(|member| within.contains(&member.set));
                 members.retain(|member| !within.contains(&member.set));
                 members.push(Membership { set: set::REMOVED, needs: 0, by_stem: false });
@@ -172,7 +165,7 @@ impl Sets {
     /// The named sets that list a term.
     pub fn holders(&self, source: &str) -> BTreeSet<&str> {
         let entries = term::parse(source).into_iter().flatten().filter_map(|term| self.entry_of(term));
-        let members = entries.filter_map(|entry| self.terms.entries.get(&entry)).flatten();
+        let members = entries.flat_map(|entry| self.terms.members(&entry));
         let sets = members.filter(|member| member.set as usize >= set::RESERVED.len());
         let names = sets.filter_map(|member| self.sets.get(member.set as usize)).map(|set| &*set.name);
         names.filter(|name| !name.is_empty()).collect()
@@ -182,7 +175,7 @@ impl Sets {
         match term {
             Term::Set(_) => None,
             Term::Words { words, .. } => {
-                words.iter().map(|word| self.terms.words.find(word)).collect::<Option<_>>().map(Entry::Words)
+                words.iter().map(|word| self.terms.find(word)).collect::<Option<_>>().map(Entry::Words)
             }
             Term::Pattern { text, fit } => Some(Entry::Pattern(text, fit)),
         }
@@ -214,7 +207,7 @@ impl Sets {
                 .map(|set| set.includes.len() + 1)
                 .sum(),
         )?;
-        let slot = self.slots.number(&cited);
+        let slot = self.slots.number(cited);
         self.slots_by_source.insert(source.into(), slot);
         Ok(slot)
     }
@@ -248,4 +241,10 @@ impl Sets {
         );
         Err(Problem::error("unknown_set", format!("no rule reads the set `{name}`"), remedy))
     }
+}
+
+/// Words are numbered from the most common, so Zipf's law gives their share of a text.
+fn frequency(term: &[u32]) -> u32 {
+    let share = |word: &u32| 1_000_000 / (word + 5) / (word / 500 + 1).pow(2);
+    term.iter().map(share).min().unwrap_or(0).unbounded_shr(3 * (term.len() as u32).saturating_sub(1))
 }

@@ -1,29 +1,32 @@
-//! The terms of a policy while it is being edited, and their packing into a [`Vocabulary`].
+//! Edits the terms of a compiled [`Vocabulary`], at a cost that follows the size of the change.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 use crate::engine::tables::{Membership, Vocabulary, word};
+use crate::text::lexicon::Key;
 use crate::text::spelling::{Fit, Pattern, Spellings};
 
 /// Numbers distinct values in the order of their first use.
 #[derive(Default)]
 pub struct Numbering<T> {
     pub values: Vec<T>,
-    numbers: BTreeMap<T, u32>,
+    numbers: FxHashMap<T, u32>,
 }
 
-impl<T: Ord + Clone> Numbering<T> {
-    pub fn number(&mut self, value: &T) -> u32 {
-        self.find(value).unwrap_or_else(|| {
-            let number = self.values.len() as u32;
-            self.numbers.insert(value.clone(), number);
-            self.values.push(value.clone());
-            number
-        })
+impl<T: Hash + Eq + Clone> Numbering<T> {
+    /// `values` keep their numbers, and are not looked for again.
+    pub fn after(values: Vec<T>) -> Self {
+        Self { values, numbers: FxHashMap::default() }
     }
 
-    pub fn find(&self, value: &T) -> Option<u32> {
-        self.numbers.get(value).copied()
+    pub fn number(&mut self, value: T) -> u32 {
+        *self.numbers.entry(value).or_insert_with_key(|value| {
+            self.values.push(value.clone());
+            self.values.len() as u32 - 1
+        })
     }
 }
 
@@ -33,74 +36,120 @@ pub enum Entry {
     Pattern(String, Fit),
 }
 
-#[derive(Default)]
 pub struct Terms {
-    pub words: Numbering<String>,
-    pub entries: BTreeMap<Entry, Vec<Membership>>,
+    base: Vocabulary,
+    numbers: FxHashMap<Key, u32>,
+    /// All the sets of each entry that has changed.
+    changed: BTreeMap<Entry, Vec<Membership>>,
 }
 
 impl Terms {
-    pub fn unpack(vocabulary: &Vocabulary) -> Self {
-        let mut terms = Self::default();
-        for word in word::RESERVED.into_iter().chain(vocabulary.words.split_terminator(' ')) {
-            terms.words.number(&word.into());
-        }
-        let mut restore = |entry, class: u32| {
-            let class = vocabulary.classes.get(class as usize).into_iter().flatten();
-            terms.entries.insert(entry, class.filter(|member| !member.by_stem).copied().collect());
-        };
-        for (word, class) in (0..).zip(&vocabulary.word_classes) {
-            restore(Entry::Words(vec![word]), *class);
-        }
-        vocabulary.long_terms.iter().for_each(|(words, class)| restore(Entry::Words(words.clone()), *class));
-        for Pattern { text, fit, class } in &vocabulary.patterns {
-            restore(Entry::Pattern(text.clone(), *fit), *class);
-        }
+    pub fn new(mut base: Vocabulary) -> Self {
+        base.classes.resize(base.classes.len().max(1), Vec::new());
+        let mut numbers = FxHashMap::with_capacity_and_hasher(base.word_classes.len(), Default::default());
+        numbers.extend(base.spellings().map(|word| Key::of(word.as_bytes())).zip(0..));
+        let mut terms = Self { base, numbers, changed: BTreeMap::new() };
+        word::RESERVED.iter().for_each(|word| _ = terms.number(word));
         terms
     }
 
+    pub fn number(&mut self, word: &str) -> u32 {
+        *self.numbers.entry(Key::of(word.as_bytes())).or_insert_with(|| {
+            self.base.words.extend([word, " "]);
+            self.base.word_classes.push(0);
+            let number = self.base.word_classes.len() as u32 - 1;
+            // A wildcard may cover it.
+            self.changed.insert(Entry::Words(vec![number]), Vec::new());
+            number
+        })
+    }
+
+    pub fn find(&self, word: &str) -> Option<u32> {
+        self.numbers.get(&Key::of(word.as_bytes())).copied()
+    }
+
+    /// The sets that list an entry, which leaves out those of a wildcard that covers it.
+    pub fn members(&self, entry: &Entry) -> Vec<Membership> {
+        let Vocabulary { word_classes, long_terms, patterns, classes, .. } = &self.base;
+        let class = || match entry {
+            Entry::Words(words) => match words.as_slice() {
+                [word] => word_classes.get(*word as usize).copied(),
+                _ => long_terms.find(words),
+            },
+            Entry::Pattern(text, fit) => {
+                let place =
+                    patterns.binary_search_by_key(&(text, *fit), |pattern| (&pattern.text, pattern.fit));
+                Some(patterns.get(place.ok()?)?.class)
+            }
+        };
+        let members = self.changed.get(entry).or_else(|| classes.get(class()? as usize));
+        members.into_iter().flatten().filter(|member| !member.by_stem).copied().collect()
+    }
+
+    pub fn edit(&mut self, entry: Entry) -> &mut Vec<Membership> {
+        let members = if self.changed.contains_key(&entry) { Vec::new() } else { self.members(&entry) };
+        self.changed.entry(entry).or_insert(members)
+    }
+
     /// `ignored` are the sets whose words no wildcard covers.
-    pub fn pack(&self, ignored: &BTreeSet<u32>) -> Vocabulary {
-        let mut classes = Numbering::default();
-        let mut class_of = |mut members: Vec<Membership>| {
+    pub fn pack(mut self, ignored: &BTreeSet<u32>) -> Vocabulary {
+        self.touch_covered_words();
+        let mut packed = self.base;
+        let mut classes = Numbering::after(std::mem::take(&mut packed.classes));
+        let class_of = |classes: &mut Numbering<_>, mut members: Vec<Membership>| {
             members.sort();
             members.dedup();
-            classes.number(&members)
+            if members.is_empty() { 0 } else { classes.number(members) }
         };
-        class_of(Vec::new());
-
-        let mut packed = Vocabulary::default();
-        for (entry, members) in &self.entries {
+        let mut patterns: BTreeMap<_, _> =
+            packed.patterns.drain(..).map(|old| ((old.text, old.fit), old.class)).collect();
+        let (mut words, mut long_terms) = (Vec::new(), Vec::new());
+        for (entry, members) in self.changed {
             match entry {
-                Entry::Pattern(text, fit) if *fit == Fit::Near || !members.is_empty() => {
-                    packed.patterns.push(Pattern {
-                        text: text.clone(),
-                        fit: *fit,
-                        class: class_of(members.clone()),
-                    });
+                Entry::Pattern(text, fit) => {
+                    _ = patterns.insert((text, fit), class_of(&mut classes, members))
                 }
-                Entry::Words(words) if words.len() > 1 && !members.is_empty() => {
-                    packed.long_terms.push((words.clone(), class_of(members.clone())));
-                }
-                _ => {}
+                Entry::Words(term) => match term.as_slice() {
+                    [word] => words.push((*word as usize, members)),
+                    _ => long_terms.push((term, class_of(&mut classes, members))),
+                },
             }
         }
+        let patterns = patterns.into_iter().map(|((text, fit), class)| Pattern { text, fit, class });
+        packed.patterns = patterns.filter(|pattern| pattern.class != 0 || pattern.fit == Fit::Near).collect();
+        packed.long_terms.merge(&long_terms);
 
         // Wildcards are applied to listed words now, so that a scan looks each word up once.
-        let spellings = Spellings::new(&packed.patterns);
-        for (number, word) in (0..).zip(&self.words.values) {
-            let mut members = self.entries.get(&Entry::Words(vec![number])).cloned().unwrap_or_default();
-            if members.iter().all(|member| !ignored.contains(&member.set)) {
-                spellings.stems(word.as_bytes(), |stem| {
-                    let covered = self.entries.get(&Entry::Pattern(stem.text.clone(), stem.fit));
-                    members.extend(
-                        covered.into_iter().flatten().map(|member| Membership { by_stem: true, ..*member }),
-                    );
+        let stems = Spellings::new(&packed.patterns);
+        let spellings: Vec<&str> = packed.words.split_terminator(' ').collect();
+        for (number, mut members) in words {
+            if let Some(word) =
+                spellings.get(number).filter(|_| members.iter().all(|member| !ignored.contains(&member.set)))
+            {
+                stems.stems(word.as_bytes(), |stem| {
+                    let covering = classes.values.get(stem.class as usize).into_iter().flatten();
+                    members.extend(covering.map(|member| Membership { by_stem: true, ..*member }));
                 });
             }
-            packed.word_classes.push(class_of(members));
-            packed.words.extend([word, " "]);
+            let class = class_of(&mut classes, members);
+            packed.word_classes.get_mut(number).into_iter().for_each(|old| *old = class);
         }
         Vocabulary { classes: classes.values, ..packed }
+    }
+
+    /// The listed words that a changed wildcard covers have changed too.
+    fn touch_covered_words(&mut self) {
+        let pattern = |entry: &Entry| match entry {
+            Entry::Pattern(text, fit) => Some(Pattern { text: text.clone(), fit: *fit, class: 0 }),
+            Entry::Words(_) => None,
+        };
+        let patterns: Vec<Pattern> = self.changed.keys().filter_map(pattern).collect();
+        if !patterns.is_empty() {
+            let stems = Spellings::new(&patterns);
+            let covered =
+                (0..).zip(self.base.spellings()).filter(|(_, word)| stems.has_stem(word.as_bytes()));
+            let covered: Vec<u32> = covered.map(|(number, _)| number).collect();
+            covered.into_iter().for_each(|number| _ = self.edit(Entry::Words(vec![number])));
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! JSON's keys and values. At the first thing that is not JSON, the rest is read as prose.
 
 use super::cursor::{Ahead, Cursor, Quoting};
-use super::{Layout, MAX_LETTERS, Mark, Place, Shown};
+use super::{Layout, Letters, Mark, Place, Shown};
 
+const MAX_OPENING_BRACKETS: usize = 3;
 const MAX_SPACES: usize = 64;
 
 #[derive(Debug, Default)]
@@ -15,7 +16,12 @@ pub struct Nesting {
 
 /// Whether brackets lead to a string.
 pub fn begins(mut cursor: Cursor) -> Ahead<bool> {
-    cursor.take(MAX_SPACES, |ch| matches!(ch, '{' | '[') || ch.is_ascii_whitespace())?;
+    for _ in 0..MAX_OPENING_BRACKETS {
+        if cursor.next_if(|ch| matches!(ch, '{' | '['))?.is_none() {
+            break;
+        }
+        cursor.take(MAX_SPACES, |ch| ch.is_ascii_whitespace())?;
+    }
     Ok(cursor.rest().starts_with(b"\""))
 }
 
@@ -72,14 +78,15 @@ impl Layout {
     /// One word of a key such as `isGlutenFree`.
     pub(super) fn key_letters(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         let rest = cursor.rest();
-        let capitals = rest.iter().take(MAX_LETTERS).take_while(|byte| byte.is_ascii_uppercase()).count();
-        let small = rest.iter().take(MAX_LETTERS).skip(capitals).take_while(|byte| byte.is_ascii_lowercase());
+        let capitals = rest.iter().take(Letters::MAX).take_while(|byte| byte.is_ascii_uppercase()).count();
+        let small =
+            rest.iter().take(Letters::MAX).skip(capitals).take_while(|byte| byte.is_ascii_lowercase());
         let length = capitals + small.count();
         cursor.at += length;
         if cursor.peek()?.is_some_and(|ch| ch.is_ascii_uppercase()) && length > capitals {
             self.place = Place::Hump;
         }
-        Ok(Shown::Letters)
+        Ok(Shown::Letters(Letters::leading(rest.split_at(length).0)))
     }
 
     fn leave_json(&mut self) -> Shown {

@@ -11,9 +11,7 @@ mod markdown;
 
 use self::cursor::{Ahead, Cursor, Quoting};
 use super::Span;
-
-/// A longer run of letters is given in parts.
-const MAX_LETTERS: usize = 16;
+use super::letters::Letters;
 
 /// Where one stretch of words ends and another begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,10 +47,10 @@ pub enum Mark {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shown {
-    /// ASCII letters, as they are written.
-    Letters,
+    /// A longer run of letters is given in parts.
+    Letters(Letters),
     /// The same, and the one space after them.
-    LettersAndSpace,
+    LettersAndSpace(Letters),
     Char(char),
     /// A letter that an entity gives an accent.
     Accented(char),
@@ -143,17 +141,18 @@ impl Layout {
             return self.key_letters(cursor);
         }
         let rest = cursor.rest();
-        let length = rest.iter().take(MAX_LETTERS).take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let letters = Letters::leading(rest);
+        let length = letters.count();
         cursor.at += length;
         match rest.get(length) {
             Some(b' ') => {
                 cursor.at += 1;
-                Ok(Shown::LettersAndSpace)
+                Ok(Shown::LettersAndSpace(letters))
             }
             Some(b':' | b'.') if markdown::begins_url(rest.split_at(length).0, *cursor)? => {
                 Ok(self.enter(Place::InUrl, Shown::Nothing))
             }
-            _ => cursor.peek().map(|_| Shown::Letters),
+            _ => cursor.peek().map(|_| Shown::Letters(letters)),
         }
     }
 
