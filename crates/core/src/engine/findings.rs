@@ -24,7 +24,9 @@ pub struct Findings {
     pub first_block: Option<u32>,
     /// The flags that a stream has not asked for yet.
     pub flags: Vec<Finding>,
-    /// A regex's matches wait here until the exceptions around them are known.
+    /// Every match of a rule that redacts, until it is taken.
+    pub redactions: Vec<Finding>,
+    /// The matches of regexes and formats wait here until the exceptions around them are known.
     waiting: Vec<Finding>,
     waiting_from: Option<u32>,
     exceptions: Vec<Span>,
@@ -37,6 +39,7 @@ impl Findings {
                 self.first_block = self.first_block.into_iter().chain([finding.span.start]).min()
             }
             Some(Action::Flag) if self.flags.len() < MAX_PER_RULE => self.flags.push(finding),
+            Some(Action::Redact) => self.redactions.push(finding),
             _ => {}
         }
         keep(&mut self.confirmed, finding);
@@ -54,14 +57,16 @@ impl Findings {
         self.exceptions.push(span);
     }
 
-    pub fn add_regex_match(&mut self, rule: u32, span: Span) {
+    /// Takes the match of a regex or a format.
+    pub fn add(&mut self, finding: Finding) {
+        let Finding { rule, span, .. } = finding;
         self.waiting_from = self.waiting_from.into_iter().chain([span.start]).min();
         match self.waiting.last_mut() {
             // A greedy regex reports every end that it passes.
             Some(last) if last.rule == rule && last.span.start == span.start => {
                 last.span = last.span.union(span)
             }
-            _ => self.waiting.push(Finding { rule, span, is_regex: true }),
+            _ => self.waiting.push(finding),
         }
     }
 
@@ -70,7 +75,7 @@ impl Findings {
         self.waiting_from
     }
 
-    /// Decides the regexes' matches that start before `offset`, up to which the exceptions are known.
+    /// Decides the waiting matches that start before `offset`, up to which the exceptions are known.
     pub fn decide(&mut self, engine: &Engine, offset: u32) {
         if self.waiting_from.is_none_or(|from| from >= offset) {
             return;

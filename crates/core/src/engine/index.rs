@@ -8,7 +8,7 @@ use super::grammar::Grammar;
 use super::languages::Coverage;
 use super::regex::{Regex, Regexes};
 use super::scorer::Weights;
-use super::tables::{Action, Membership, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word};
+use super::tables::{Action, Format, Membership, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word};
 use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::spelling::Spellings;
 
@@ -64,6 +64,7 @@ pub struct Engine {
     classes: Vec<Class>,
     reserved: [Node; word::RESERVED.len()],
     regexes: [Regexes; 2],
+    formats: [Vec<(Format, u32)>; 2],
     /// Each is built on its first use, which shortens a cold start.
     grammars: [OnceLock<Grammar>; 4],
 }
@@ -83,6 +84,16 @@ impl Engine {
             [before, word::STOP | word::QUESTION, _] => Some(*before),
             _ => None,
         };
+        let is_on =
+            |rule: u32| tables.rules.get(rule as usize).is_some_and(|rule| rule.action != Action::Off);
+        let formats = |side| {
+            tables
+                .formats
+                .iter()
+                .copied()
+                .filter(|(_, rule)| is_on(*rule) && runs(&tables, *rule, side))
+                .collect()
+        };
         let on = |side| Regexes::new(regexes.iter().filter(|regex| runs(&tables, regex.rule, side)).cloned());
         Self {
             reserved: word::RESERVED
@@ -96,6 +107,7 @@ impl Engine {
             classes: describe_classes(&tables, weights.as_ref()),
             coverage: Coverage::new(&tables),
             regexes: [on(Side::Input), on(Side::Reply)],
+            formats: [formats(Side::Input), formats(Side::Reply)],
             grammars: Default::default(),
             lexicon,
             weights,
@@ -130,6 +142,12 @@ impl Engine {
     }
 
     #[inline]
+    pub fn formats(&self, side: Side) -> &[(Format, u32)] {
+        let [input, reply] = &self.formats;
+        if side == Side::Input { input } else { reply }
+    }
+
+    #[inline]
     pub fn class(&self, number: u32) -> Class {
         self.classes.get(number as usize).copied().unwrap_or_default()
     }
@@ -150,7 +168,7 @@ impl Engine {
 
 /// A rule that is off still runs if the learned tier has to keep out of its way.
 fn runs(tables: &Tables, rule: u32, side: Side) -> bool {
-    let rule = tables.rules.get(rule as usize).filter(|rule| rule.side == side);
+    let rule = tables.rules.get(rule as usize).filter(|rule| rule.side.is_none_or(|own| own == side));
     rule.is_some_and(|rule| rule.action != Action::Off || rule.is_lowered)
 }
 

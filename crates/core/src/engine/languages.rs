@@ -3,7 +3,7 @@
 //! Scripts tell most languages apart. Those in Latin script are known by their everyday words, which
 //! the policy lists in the sets `xx-common`: that works on a few words, and in integers.
 
-use super::tables::{Tables, set};
+use super::tables::{Membership, Tables, set};
 use super::token::Token;
 use crate::text::fold::{Folded, Kind, Script};
 use crate::text::lexicon::Node;
@@ -14,22 +14,20 @@ const MIN_FOREIGN_LETTERS: u32 = 4;
 /// Letters that no covered language in Latin script has.
 const FOREIGN_LETTERS: &str = "ąćęłńśźżčďěňřšťůžľĺŕőűăđșțşţğıāēīūģķļņėįųåøħġċơư";
 
-/// What a word says of the language around it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Evidence {
-    #[default]
-    None,
-    Covered,
-    Foreign,
-}
+/// A sentence's first words are enough to tell its language.
+const MAX_VOTES: usize = 16;
+/// So many words that no list has, and none that one has, are a language and not a dish.
+const MIN_UNKNOWN_WORDS: u32 = 6;
 
 /// The languages of a policy, and their scripts.
 #[derive(Debug)]
 pub struct Coverage {
     languages: Vec<String>,
     scripts: u16,
-    /// By class.
-    evidence: Vec<Evidence>,
+    /// By class: a bit for each language that has its words.
+    speakers: Vec<u64>,
+    /// The bits of the languages that are not covered.
+    foreign: u64,
 }
 
 fn scripts_of(language: &str) -> &'static [Script] {
@@ -62,26 +60,31 @@ impl Coverage {
         let scripts = languages.iter().flat_map(|language| scripts_of(language)).chain(&[Script::Latin]);
         let scripts = scripts.fold(0, |bits, script| bits | 1 << *script as u16);
         let covers = |language: &str| languages.is_empty() || languages.iter().any(|known| known == language);
-        let of_set = |(number, set): (u32, &super::tables::Set)| match language_of_set(&set.name) {
-            Some(language) if !covers(language) => Evidence::Foreign,
-            Some(_) => Evidence::Covered,
-            None if number == set::COMMON => Evidence::Covered,
-            None => Evidence::None,
-        };
-        let sets: Vec<Evidence> = (0..).zip(&tables.sets).map(of_set).collect();
-        let evidence = tables.vocabulary.classes.iter().map(|members| {
-            let has = |wanted| members.iter().any(|member| sets.get(member.set as usize) == Some(&wanted));
-            match (has(Evidence::Covered), has(Evidence::Foreign)) {
-                (true, false) => Evidence::Covered,
-                (false, true) => Evidence::Foreign,
-                _ => Evidence::None,
-            }
-        });
-        Self {
-            scripts: if languages.is_empty() { u16::MAX } else { scripts },
-            evidence: evidence.collect(),
-            languages,
+        // The first bit is for the words that `common` lists itself, which belong to covered languages.
+        let (mut known, mut foreign) = (vec![""], 0);
+        let mut sets = Vec::new();
+        for (number, set) in (0..).zip(&tables.sets) {
+            // A foreign dish or ingredient says nothing of the words around it.
+            let language = language_of_set(&set.name)
+                .filter(|language| covers(language) || set.name.ends_with("-common"));
+            let language = language.or((number == set::COMMON).then_some(""));
+            known.extend(language.filter(|language| !known.contains(language)));
+            let bit = known
+                .iter()
+                .position(|known| Some(*known) == language)
+                .map_or(0, |place| 1_u64.unbounded_shl(place as u32));
+            foreign |= if language.is_some_and(|language| !language.is_empty() && !covers(language)) {
+                bit
+            } else {
+                0
+            };
+            sets.push(bit);
         }
+        let speakers = |members: &Vec<Membership>| {
+            members.iter().filter_map(|member| sets.get(member.set as usize)).fold(0, |all, bit| all | bit)
+        };
+        let speakers = tables.vocabulary.classes.iter().map(speakers).collect();
+        Self { scripts: if languages.is_empty() { u16::MAX } else { scripts }, speakers, foreign, languages }
     }
 
     #[inline]
@@ -93,20 +96,38 @@ impl Coverage {
     }
 }
 
-#[derive(Debug, Default, Clone, Copy)]
+#[derive(Debug, Default)]
 struct Words {
-    covered: u32,
-    foreign: u32,
+    /// The languages of each word that has any.
+    votes: [u64; MAX_VOTES],
+    listed: usize,
+    /// The languages that are not covered, and have a word that no covered one has.
+    suspects: u64,
     unknown: u32,
     /// Letters such as "ł".
     foreign_letters: u32,
 }
 
 impl Words {
-    /// A dish's name has odd words too, so one alone proves nothing.
-    fn are_foreign(self) -> bool {
-        let signs = self.foreign + self.foreign_letters.min(self.unknown);
-        (signs >= 2 && signs > self.covered) || (signs == 1 && self.covered == 0 && self.unknown >= 2)
+    #[inline]
+    fn are_foreign(&self, coverage: &Coverage) -> bool {
+        match self.suspects {
+            0 => self.listed == 0 && self.unknown >= MIN_UNKNOWN_WORDS && coverage.foreign != 0,
+            _ => self.outvote(coverage),
+        }
+    }
+
+    /// A name can be another language's word, so one alone counts only among unknown ones.
+    fn outvote(&self, coverage: &Coverage) -> bool {
+        let votes = || self.votes.iter().take(self.listed);
+        let most = |languages: u64| {
+            let languages = languages & votes().fold(0, |all, vote| all | vote);
+            let bits = (0..u64::BITS).filter(|bit| languages >> bit & 1 == 1);
+            bits.map(|bit| votes().filter(|vote| *vote >> bit & 1 == 1).count() as u32).max().unwrap_or(0)
+        };
+        let (foreign, covered) =
+            (most(self.suspects) + self.foreign_letters.min(self.unknown), most(!coverage.foreign));
+        foreign > covered && (foreign >= 2 || self.unknown >= 2)
     }
 }
 
@@ -146,23 +167,29 @@ impl Tally {
 
     #[inline]
     pub fn count_word(&mut self, token: &Token, coverage: &Coverage) {
-        let evidence = coverage.evidence.get(token.node.class as usize).copied().unwrap_or_default();
-        self.sentence.covered += u32::from(evidence == Evidence::Covered);
-        self.sentence.foreign += u32::from(evidence == Evidence::Foreign);
-        self.sentence.unknown +=
-            u32::from(token.node.number == Node::UNLISTED.number && token.written & written::NUMBER == 0);
+        let speakers = coverage.speakers.get(token.node.class as usize).copied().unwrap_or(0);
+        let words = &mut self.sentence;
+        if token.written & written::NUMBER != 0 || token.is_syllable() {
+            return;
+        }
+        words.votes.get_mut(words.listed).into_iter().for_each(|vote| *vote = speakers);
+        words.listed += usize::from(speakers != 0);
+        words.suspects |= if speakers & !coverage.foreign == 0 { speakers } else { 0 };
+        words.unknown += u32::from(token.node.number == Node::UNLISTED.number);
     }
 
     #[inline]
-    pub fn end_sentence(&mut self) {
-        self.has_foreign_sentence |= std::mem::take(&mut self.sentence).are_foreign();
+    pub fn end_sentence(&mut self, coverage: &Coverage) {
+        self.has_foreign_sentence |= self.sentence.are_foreign(coverage);
+        let Words { listed, suspects, unknown, foreign_letters, .. } = &mut self.sentence;
+        (*listed, *suspects, *unknown, *foreign_letters) = Default::default();
     }
 
     /// Whether it would be foreign if it went on like this.
-    pub fn leans_foreign(&self) -> bool {
+    pub fn leans_foreign(&self, coverage: &Coverage) -> bool {
         self.has_foreign_sentence
             || self.foreign_letters > self.covered_letters
-            || self.sentence.are_foreign()
+            || self.sentence.are_foreign(coverage)
     }
 
     #[inline]

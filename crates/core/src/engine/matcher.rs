@@ -165,7 +165,7 @@ impl Matcher {
             .with(traits::REMOVED)
             .filter(|term| term.first < until)
             .for_each(|term| set_marks(tokens, term, mark::REMOVED));
-        for Matched { owner: rule, at } in self.phrases.matches.iter().copied() {
+        for Matched { owner: rule, at, .. } in self.phrases.matches.iter().copied() {
             if at.first < until && !is_inside(&names, at) {
                 self.findings.confirm(engine, Finding { rule, span: at.span(tokens), is_regex: false });
                 if engine.rule(rule).is_some_and(|rule| rule.is_lowered) {
@@ -216,8 +216,13 @@ impl Matcher {
         if names.is_empty() {
             return false;
         }
-        let mut matching: Vec<Stretch> =
-            self.phrases.matches.iter().flat_map(|found| around(names, found.at)).collect();
+        let mut matching: Vec<Stretch> = self
+            .phrases
+            .matches
+            .iter()
+            .filter(|found| !found.leans_back)
+            .flat_map(|found| around(names, found.at))
+            .collect();
         matching.sort_unstable_by_key(|name| (name.first, name.next));
         matching.dedup();
         for hit in self.terms.hits.iter_mut().filter(|hit| hit.at.first < hit.at.next) {

@@ -6,6 +6,7 @@
 
 mod decode;
 mod findings;
+mod formats;
 mod grammar;
 mod hidden;
 mod identify;
@@ -25,6 +26,7 @@ mod token;
 
 pub use self::decode::scan_decoded;
 pub use self::findings::Finding;
+pub use self::formats::normal_host;
 pub use self::index::Engine;
 pub use self::reading::{Mention, Sentence};
 pub use self::regex::{Regex, RegexError};

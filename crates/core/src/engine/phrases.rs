@@ -31,6 +31,8 @@ pub struct Matched {
     /// The number of the rule or cue.
     pub owner: u32,
     pub at: Stretch,
+    /// It needs words before it, which are no part of it.
+    pub leans_back: bool,
 }
 
 /// The working space, which is kept from one sentence to the next.
@@ -57,7 +59,11 @@ impl Phrases {
         let mut join = Join { index: &self.index, search, chains: Vec::new(), spare: Vec::new(), open: None };
         for phrase in phrases {
             join.run(phrase);
-            self.matches.extend(join.chains.iter().map(|at| Matched { owner: phrase.owner, at: *at }));
+            self.matches.extend(join.chains.iter().map(|at| Matched {
+                owner: phrase.owner,
+                at: *at,
+                leans_back: !phrase.needed_before.is_empty(),
+            }));
         }
         join.open
     }

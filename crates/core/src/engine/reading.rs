@@ -30,7 +30,7 @@ pub struct Sentence {
 impl Sentence {
     pub(super) fn new(engine: &Engine, tokens: &[Token], hits: &[Hit], cues: &[Matched]) -> Self {
         let tables = &engine.tables;
-        let mention = |Matched { owner, at }: &Matched| {
+        let mention = |Matched { owner, at, .. }: &Matched| {
             Some(Mention {
                 name: tables.cues.get(*owner as usize)?.name.clone(),
                 span: at.span(tokens).range(),

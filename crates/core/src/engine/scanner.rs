@@ -2,6 +2,7 @@
 
 use super::decode::Ciphers;
 use super::findings::Finding;
+use super::formats::Formats;
 use super::index::Engine;
 use super::matcher::{Matcher, Scan};
 use super::reading::Sentence;
@@ -74,6 +75,7 @@ pub struct Scanner {
     structure: Structure,
     /// Boxed, since most policies have no regex.
     regexes: Option<Box<Runs>>,
+    formats: Formats,
     /// Where it last stopped, and how long the sentence was then.
     stopped_at: (u32, usize),
     /// The last place where a stream may be cut: the end of a sentence, or of a window of a long one.
@@ -91,6 +93,7 @@ impl Scanner {
             signs: Signs::default(),
             structure: Structure::new(Matcher::new(side, scorer, reads)),
             regexes: (!engine.regexes(side).is_empty()).then(Box::default),
+            formats: Formats::default(),
             stopped_at: (0, 0),
             boundary: 0,
         }
@@ -108,13 +111,18 @@ impl Scanner {
     /// stops depends on the text alone.
     #[inline]
     pub fn step(&mut self, engine: &Engine, text: &str, is_final: bool) -> bool {
+        let side = self.structure.matcher.side;
+        let text = match engine.formats(side) {
+            [] => text,
+            _ => text.get(..self.formats.advance(engine, side, text, is_final)).unwrap_or_default(),
+        };
         let scan = Scan { engine, text };
         let window = if self.pace == Pace::Whole { WHOLE_WINDOW_BYTES } else { WINDOW_BYTES };
         while let Some((shown, span)) = self.layout.next(text, is_final) {
             self.read(scan, shown, span);
             let (stopped_at, length) = self.stopped_at;
             if let Some(end) = self.structure.ended_at.take() {
-                self.signs.languages.end_sentence();
+                self.signs.languages.end_sentence(&engine.coverage);
                 let end = end.max(span.start);
                 if !self.structure.matcher.only_assents || end - self.boundary > WINDOW_BYTES {
                     self.boundary = self.boundary.max(end.min(self.words_undecided_from()));
@@ -128,7 +136,7 @@ impl Scanner {
                 continue;
             }
             self.stopped_at = (span.end, self.structure.length());
-            self.decide_regexes(engine);
+            self.decide_waiting(engine);
             return true;
         }
         false
@@ -147,14 +155,13 @@ impl Scanner {
             });
         }
         self.structure.finish(scan);
-        self.signs.languages.end_sentence();
-        if let Some(mut runs) = self.regexes.take() {
-            let Matcher { side, findings, .. } = &mut self.structure.matcher;
-            if is_whole {
-                runs.finish(engine.regexes(*side), findings);
-            }
-            findings.decide(engine, u32::MAX);
+        self.signs.languages.end_sentence(&engine.coverage);
+        self.take_formats(u32::MAX);
+        let Matcher { side, findings, .. } = &mut self.structure.matcher;
+        if let Some(mut runs) = self.regexes.take().filter(|_| is_whole) {
+            runs.finish(engine.regexes(*side), findings);
         }
+        findings.decide(engine, u32::MAX);
     }
 
     #[inline]
@@ -201,7 +208,15 @@ impl Scanner {
         }
     }
 
-    fn decide_regexes(&mut self, engine: &Engine) {
+    #[inline]
+    fn take_formats(&mut self, before: u32) {
+        while let Some((rule, span)) = self.formats.pop_before(before) {
+            self.structure.matcher.findings.add(Finding { rule, span, is_regex: false });
+        }
+    }
+
+    fn decide_waiting(&mut self, engine: &Engine) {
+        self.take_formats(self.layout.at as u32);
         if self.structure.matcher.findings.waiting_from().is_some() {
             let offset = self.words_undecided_from();
             self.structure.matcher.findings.decide(engine, offset);
@@ -223,6 +238,7 @@ impl Scanner {
         let regexes = self.regexes.as_ref().and_then(|runs| runs.open_from());
         regexes
             .into_iter()
+            .chain(self.formats.waiting_from())
             .chain(self.structure.matcher.findings.waiting_from())
             .fold(self.words_undecided_from(), u32::min)
     }
@@ -238,8 +254,13 @@ impl Scanner {
         self.layout.at
     }
 
-    pub fn leans_foreign(&self) -> bool {
-        self.signs.languages.leans_foreign()
+    pub fn leans_foreign(&self, engine: &Engine) -> bool {
+        self.signs.languages.leans_foreign(&engine.coverage)
+    }
+
+    /// The matches of rules that redact, since the last call and in no order.
+    pub fn take_redactions(&mut self) -> Vec<Finding> {
+        std::mem::take(&mut self.structure.matcher.findings.redactions)
     }
 
     pub fn take_sentences(&mut self) -> Vec<Sentence> {

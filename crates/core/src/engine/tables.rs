@@ -86,6 +86,10 @@ pub struct Tables {
     pub cues: Vec<Cue>,
     pub phrases: Vec<Phrase>,
     pub regexes: Vec<RegexSource>,
+    /// Each with its rule.
+    pub formats: Vec<(Format, u32)>,
+    /// Where a reply may link to, if a rule has [`Format::Link`].
+    pub allowed_hosts: Vec<String>,
     pub sets: Vec<Set>,
     /// For each distinct phrase part, the sets that it cites. Those that they include fill it too.
     pub slots: Vec<Vec<u32>>,
@@ -117,8 +121,36 @@ named! {
         Block = "block",
         /// The text is flagged.
         Flag = "flag",
+        /// The match gives way to a marker, and the text goes on.
+        Redact = "redact",
         /// Nothing.
         Off = "off",
+    }
+}
+
+named! {
+    /// Text that is known by its shape and its check digits.
+    Format as "format" {
+        /// A payment card's number.
+        Card = "card",
+        /// A payment card's security code.
+        SecurityCode = "security-code",
+        /// An international bank account number.
+        Iban = "iban",
+        /// A US social security number.
+        Ssn = "ssn",
+        /// A Korean resident registration number.
+        ResidentNumber = "resident-number",
+        /// An API key or a token.
+        ApiKey = "api-key",
+        /// A private key.
+        PrivateKey = "private-key",
+        /// An e-mail address.
+        Email = "email",
+        /// A phone number.
+        Phone = "phone",
+        /// A link to a host that `[links]` does not allow.
+        Link = "link",
     }
 }
 
@@ -126,7 +158,8 @@ named! {
 pub struct Rule {
     pub id: String,
     pub purpose: String,
-    pub side: Side,
+    /// `None` for a format that is looked for on both sides.
+    pub side: Option<Side>,
     pub action: Action,
     pub category: String,
     /// The operator turned it down or off, so the scorer must not block in its place.

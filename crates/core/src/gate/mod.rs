@@ -3,10 +3,12 @@
 mod amend;
 mod judge;
 mod names;
+mod redaction;
 mod verdict;
 
 pub(crate) use self::judge::{Judgement, Judging, ReplyJudge};
 pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
+pub(crate) use self::redaction::{Redaction, redacted};
 pub(crate) use self::verdict::Flags;
 pub use self::verdict::{Match, Verdict};
 use crate::engine::{self, Finding, MAX_SCAN_BYTES, Options, Pace, Report, Scanner, Scored, Weights};
@@ -185,7 +187,8 @@ impl Gate {
     }
 
     fn weigh(&self, mut verdict: Verdict, failure: Option<Reason>, locale: Option<&str>) -> Verdict {
-        let strongest = verdict.matches.iter().map(Match::action).min();
+        let strongest =
+            verdict.matches.iter().map(Match::action).min().filter(|action| *action != Action::Redact);
         let refuses_language =
             self.on_unchecked == OnUnchecked::Block && verdict.signals.contains(Signal::UnsupportedLanguage);
         let decision = if strongest == Some(Action::Block) || refuses_language {

@@ -40,7 +40,7 @@ impl Match {
         self.end
     }
 
-    /// Whether this match blocks or flags.
+    /// Whether this match blocks, flags or is redacted.
     pub fn action(&self) -> Action {
         self.action
     }
@@ -186,7 +186,10 @@ impl Verdict {
     /// [`Gate::clean_verdict`](crate::Gate::clean_verdict), so a binding can share one object.
     #[inline]
     pub fn is_clean(&self) -> bool {
-        self.decision == Decision::NoMatch && self.signals.is_empty() && self.decided_by.is_none()
+        self.decision == Decision::NoMatch
+            && self.matches.is_empty()
+            && self.signals.is_empty()
+            && self.decided_by.is_none()
     }
 
     /// Converts byte offsets into `text` to another unit.

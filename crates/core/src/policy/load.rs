@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reach::Reach;
 use super::tables::{Settings, content_hash};
-use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest, regexes};
+use super::{ExampleFailure, FOOD_SAFETY, Policy, PolicyError, SAFE_RESPONSE, SelfTest, layers, regexes};
 use crate::engine::Side;
 use crate::engine::tables::Tables;
 use crate::engine::{Engine, Scanner};
@@ -34,11 +34,13 @@ impl Policy {
         let document = Document::parse(&source).map_err(fail)?;
         let (settings, tables) = base_of(&document).map_err(fail)?;
         let mut compiler = Compiler::new(settings, tables);
+        layers::apply(&mut compiler, &document).map_err(fail)?;
         compiler.apply(&document);
         compiler.reject_unused_sets(&document);
         let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
 
-        let (settings, tables) = compiler.finish();
+        let (settings, mut tables) = compiler.finish();
+        tables.allowed_hosts = layers::allowed_hosts(&document).map_err(fail)?;
         let (regexes, problems) = regexes::compile(&tables, &document);
         warnings.extend(PolicyError::check(locate(problems, &source))?);
         let mut engine = Engine::new(tables, regexes);
@@ -63,20 +65,24 @@ fn base_of(document: &Document) -> Result<(Settings, Tables), Problem> {
     }
     document.name.as_ref().ok_or_else(|| missing("name", "name = \"my-shop\""))?;
     document.version.as_ref().ok_or_else(|| missing("version", "version = \"1\""))?;
-    if let Some(unknown) = document.extends.iter().find(|name| name.get_ref() != FOOD_SAFETY) {
+    if let Some(unknown) = document
+        .extends
+        .iter()
+        .find(|name| ![FOOD_SAFETY, layers::PRIVACY].contains(&name.get_ref().as_str()))
+    {
         let message = format!("there is no built-in policy `{}`", unknown.get_ref());
         return Err(Problem::error(
             "unknown_policy",
             message,
-            format!("extend \"{FOOD_SAFETY}\", or nothing"),
+            format!("extend \"{FOOD_SAFETY}\", \"{}\", both or nothing", layers::PRIVACY),
         )
         .at(unknown.span()));
     }
-    if !document.extends.is_empty() {
+    if document.extends.iter().any(|name| name.get_ref() == FOOD_SAFETY) {
         let (_, settings, tables) = super::built_in();
         return Ok((settings, tables));
     }
-    if document.rule.is_empty() {
+    if document.rule.is_empty() && layers::of(document).next().is_none() {
         let remedy = format!("add a [[rule]], or extends = [\"{FOOD_SAFETY}\"]");
         return Err(Problem::error(
             "no_rules",
@@ -141,7 +147,7 @@ fn check_examples(engine: &mut Engine, document: &Document) -> Vec<Problem> {
         let id = rule.id.get_ref();
         let has_phrases =
             rule.phrase.iter().chain(&rule.field_phrase).any(|phrases| !phrases.each().is_empty());
-        if !has_phrases && rule.regex.is_none() {
+        if !has_phrases && rule.regex.is_none() && rule.format.is_none() {
             problems.push(
                 Problem::error(
                     "bad_rule",

@@ -2,6 +2,7 @@
 
 mod compile;
 mod error;
+mod layers;
 mod load;
 mod reach;
 mod regexes;
@@ -68,7 +69,7 @@ struct Inner {
 pub struct RuleInfo<'a> {
     /// What verdicts and overrides call it.
     pub id: &'a str,
-    /// Whose text it reads.
+    /// Whose text it reads. A rule with a format and no side reads replies too.
     pub side: Side,
     /// What a match does.
     pub action: Action,
@@ -121,7 +122,7 @@ impl Policy {
     pub fn rules(&self) -> impl Iterator<Item = RuleInfo<'_>> {
         self.engine().tables.rules.iter().map(|rule| RuleInfo {
             id: &rule.id,
-            side: rule.side,
+            side: rule.side.unwrap_or(Side::Input),
             action: rule.action,
             category: &rule.category,
             purpose: &rule.purpose,

@@ -19,7 +19,7 @@ pub fn compile(tables: &Tables, document: &Document) -> (Vec<Regex>, Vec<Problem
             }
         };
         let rule = tables.rules.get(source.rule as usize).filter(|_| regex.spans_words_unbounded);
-        if let Some(rule) = rule.filter(|rule| rule.side == Side::Reply && rule.action != Action::Off) {
+        if let Some(rule) = rule.filter(|rule| rule.side == Some(Side::Reply) && rule.action != Action::Off) {
             let message =
                 format!("once `{}` starts to match, a stream is held to the end of the line", rule.id);
             let remedy = "bound the repeat, as with .{0,30} in place of .*";

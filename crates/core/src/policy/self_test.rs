@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::engine::Action;
 use crate::engine::tables::Examples;
+use crate::engine::{Action, Side};
 use crate::engine::{Engine, Scanner};
 
 /// The outcome of [`Gate::self_test`](crate::Gate::self_test). Rules that are off are left out.
@@ -41,7 +41,7 @@ impl SelfTest {
         let mut outcome = Self::default();
         for (number, rule) in (0..).zip(&engine.tables.rules).filter(|(_, rule)| rule.action != Action::Off) {
             let matches = |text: &str| {
-                Scanner::scan(engine, rule.side, text, false)
+                Scanner::scan(engine, rule.side.unwrap_or(Side::Input), text, false)
                     .findings
                     .iter()
                     .any(|found| found.rule == number)

@@ -2,7 +2,8 @@
 
 use toml::{Table, Value};
 
-use super::Policy;
+use super::layers::{PRIVACY, PRIVACY_SOURCE};
+use super::{FOOD_SAFETY, Policy};
 
 const BUILT_IN_SOURCES: &[&str] = include!(concat!(env!("OUT_DIR"), "/food-safety.sources.rs"));
 
@@ -13,11 +14,16 @@ impl Policy {
     pub fn to_toml(&self) -> String {
         let own = self.0.source.as_deref().and_then(|source| source.parse::<Table>().ok());
         let extends = own.as_ref().is_none_or(|own| {
-            own.get("extends").and_then(Value::as_array).is_some_and(|names| !names.is_empty())
+            own.get("extends")
+                .and_then(Value::as_array)
+                .is_some_and(|names| names.contains(&FOOD_SAFETY.into()))
         });
         let inherited = BUILT_IN_SOURCES.iter().filter(|_| extends).filter_map(|source| source.parse().ok());
+        let names = own.as_ref().and_then(|own| own.get("extends")?.as_array());
+        let privacy =
+            names.filter(|names| names.contains(&PRIVACY.into())).and_then(|_| PRIVACY_SOURCE.parse().ok());
         let mut merged = Table::new();
-        inherited.chain(own).for_each(|layer| apply(&mut merged, layer));
+        inherited.chain(privacy).chain(own).for_each(|layer| apply(&mut merged, layer));
 
         let tables = &self.engine().tables;
         merged.retain(|key, _| !["extends", "scorer", "response"].contains(&key));

@@ -33,6 +33,8 @@ pub struct Responses(pub BTreeMap<String, BTreeMap<String, String>>);
 impl Responses {
     pub const DEFAULT: &str = "default";
     pub const EMERGENCY: &str = "emergency";
+    /// Of a reply with a stray link.
+    pub const LINK: &str = "link";
     /// Of a tool call that holds an identity field.
     pub const IDENTITY: &str = "identity";
     /// Of an irreversible tool call that a stranger's text may have prompted.

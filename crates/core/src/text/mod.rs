@@ -1,6 +1,7 @@
 //! From characters to words: folding, markup and disguises. Nothing here knows about rules.
 
 mod cluster;
+pub mod cursor;
 pub mod fold;
 pub mod json;
 pub mod layout;

@@ -7,7 +7,7 @@ use crate::engine::Side;
 use crate::engine::{self, MAX_SCAN_BYTES, Options, Pace, Report, Scanner};
 use crate::gate::Verdict;
 use crate::gate::{Decision, Mode, OnUnchecked, Reason, Release, Unit};
-use crate::gate::{Gate, Judging};
+use crate::gate::{Gate, Judging, Redaction, redacted};
 use crate::text::utf16::Utf16Decoder;
 
 /// They leave with the sentence that they close.
@@ -66,6 +66,7 @@ pub struct Scrubber {
     /// The ends of the sentences and windows after that.
     boundaries: VecDeque<u32>,
     judging: Judging,
+    redactions: Vec<Redaction>,
     flags: Vec<(std::ops::Range<usize>, Report)>,
     /// Set once, when the stream is cut, passes the limit or ends.
     verdict: Option<Verdict>,
@@ -99,6 +100,7 @@ impl Scrubber {
             cleared: 0,
             boundaries: VecDeque::new(),
             judging: Judging::default(),
+            redactions: Vec::new(),
             flags: Vec::new(),
             verdict: None,
             is_closed: false,
@@ -150,7 +152,7 @@ impl Scrubber {
         if self.verdict.is_none() {
             self.verdict = Some(self.gate.not_evaluated(Reason::Aborted, self.locale.as_deref()));
         }
-        (self.text, self.sent) = (String::new(), 0);
+        self.text = String::new();
     }
 
     /// Whether the reply has been cut, so that the model can be stopped.
@@ -169,6 +171,16 @@ impl Scrubber {
     /// The text that is being held back. It is unchecked: never show it to a customer.
     pub fn held(&self) -> &str {
         self.text.get(self.sent..).unwrap_or_default()
+    }
+
+    /// How many bytes of the reply have been let go, whatever stands in their place.
+    pub(crate) fn sent(&self) -> usize {
+        self.sent
+    }
+
+    /// Those of the bytes that have been let go, in order.
+    pub(crate) fn redactions(&self) -> &[Redaction] {
+        &self.redactions
     }
 
     /// The flags since the last call.
@@ -214,8 +226,8 @@ impl Scrubber {
             let (undecided_from, first_block) = (self.scanner.undecided_from(), self.first_block());
             let boundary =
                 if self.release == Release::Eager { undecided_from } else { self.scanner.boundary };
-            let may_be_refused =
-                self.gate.on_unchecked() == OnUnchecked::Block && self.scanner.leans_foreign();
+            let may_be_refused = self.gate.on_unchecked() == OnUnchecked::Block
+                && self.scanner.leans_foreign(self.gate.policy().engine());
             if self.release != Release::Reply && !self.judging.is_waiting && !may_be_refused {
                 self.boundaries.push_back(boundary);
             }
@@ -291,7 +303,10 @@ impl Scrubber {
     fn send(&mut self, until: u32, output: &mut String) {
         let until = if self.gate.mode() == Mode::Shadow { self.text.len() } else { until as usize };
         if until > self.sent {
-            output.push_str(self.text.get(self.sent..until).unwrap_or_default());
+            if self.gate.mode() == Mode::Enforce {
+                self.gate.add_redactions(&self.text, self.scanner.take_redactions(), &mut self.redactions);
+            }
+            *output += &redacted(&self.text, self.sent..until, &self.redactions);
             self.sent = until;
         }
     }
@@ -307,7 +322,7 @@ impl Scrubber {
         self.send(until, output);
         output.extend(verdict.response());
         self.verdict = Some(verdict.in_units(&self.text, self.unit));
-        (self.text, self.sent) = (String::new(), 0);
+        self.text = String::new();
     }
 }
 

@@ -12,6 +12,7 @@ use super::findings::{Finding, keep};
 use super::index::Engine;
 use super::scanner::{Report, Scanner};
 use super::scorer::Scored;
+use super::tables::Action;
 use crate::engine::Side;
 use crate::text::Span;
 
@@ -21,7 +22,7 @@ const MAX_DEPTH: usize = 3;
 #[cold]
 pub fn scan_decoded(engine: &Engine, text: &str, report: &mut Report) {
     let deciphered = report.ciphers.scan(engine, text);
-    add(report, deciphered);
+    add(engine, report, deciphered);
     scan_level(engine, text, report, MAX_DEPTH);
 }
 
@@ -41,6 +42,7 @@ fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
         let scored = inner.scored.and_then(|scored| Some(Scored { span: locate(scored.span)?, ..scored }));
         report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
         add(
+            engine,
             report,
             inner.findings.iter().filter_map(|found| Some(Finding { span: locate(found.span)?, ..*found })),
         );
@@ -54,8 +56,12 @@ fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
     }
 }
 
-fn add(report: &mut Report, findings: impl IntoIterator<Item = Finding>) {
-    for finding in findings {
+/// What is encoded is not redacted, so no match may say that it is.
+fn add(engine: &Engine, report: &mut Report, findings: impl IntoIterator<Item = Finding>) {
+    for finding in findings
+        .into_iter()
+        .filter(|found| engine.rule(found.rule).is_some_and(|rule| rule.action != Action::Redact))
+    {
         report.has_encoded_text = true;
         keep(&mut report.findings, finding);
     }

@@ -4,7 +4,7 @@ use regex_automata::nfa::thompson::{NFA, State};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 
-use super::super::findings::Findings;
+use super::super::findings::{Finding, Findings};
 use super::Regex;
 use crate::text::Span;
 use crate::text::fold::{Kind, fold};
@@ -249,10 +249,11 @@ impl Run {
                 |look| holds(look, before, ch),
                 |state| {
                     if let State::Match { .. } = state {
-                        findings.add_regex_match(
-                            regex.rule,
-                            Span { start: thread.start, end: end.max(thread.start) },
-                        );
+                        findings.add(Finding {
+                            rule: regex.rule,
+                            span: Span { start: thread.start, end: end.max(thread.start) },
+                            is_regex: true,
+                        });
                     } else if let Some((first, later)) = bytes.split_first() {
                         let at = step(state, *first).and_then(|at| step_on(&regex.nfa, at, later));
                         self.threads.extend(at.map(|at| Thread { at, ..thread }));

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::MAX_SOURCE_BYTES;
 use super::diagnostic::Problem;
 use super::phrase_list::Phrases;
-use crate::engine::tables::{Action, Side};
+use crate::engine::tables::{Action, Format, Side};
 use crate::policy::tables::ToolCheck;
 
 pub const FORMAT: u32 = 1;
@@ -42,7 +42,7 @@ pub struct Document {
     pub name: Option<Text>,
     /// Your version of the policy.
     pub version: Option<Text>,
-    /// `["food-safety"]` builds on the built-in policy.
+    /// `["food-safety"]` builds on the built-in policy, and "privacy" adds redaction.
     pub extends: Vec<Text>,
     /// The answer to a blocked text.
     pub response: Option<Text>,
@@ -68,6 +68,8 @@ pub struct Document {
     pub exception: Vec<Exception>,
     /// How tool calls are checked.
     pub tools: Tools,
+    /// Where replies may link to. Without it, links are not restricted.
+    pub links: Option<Links>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -79,9 +81,10 @@ pub struct Rule {
     /// One line that says what the rule is for.
     #[serde(default)]
     pub purpose: String,
-    pub side: Side,
+    /// Whose text it reads. A rule with a `format` may leave it out, and then reads both.
+    pub side: Option<Side>,
     pub action: At<Action>,
-    /// Picks the response. `emergency` outranks the others.
+    /// Picks the response. `emergency` outranks the others. A redacted match gives way to it, in square brackets.
     pub category: Text,
     /// Terms in order, such as "{allergen} ~2 free", or a list of such phrases.
     #[serde(default)]
@@ -91,6 +94,8 @@ pub struct Rule {
     pub field_phrase: Option<At<Phrases>>,
     /// A JavaScript or Python pattern, without slashes, look-around or back-references.
     pub regex: Option<Text>,
+    /// Text of a fixed shape, such as a card number.
+    pub format: Option<Format>,
     /// The text that the regex sees.
     pub view: Option<At<View>>,
     /// Texts that this rule must match.
@@ -158,6 +163,14 @@ pub struct Tools {
     pub customer: Vec<String>,
     /// Tools that wait for the customer's next turn once an untrusted one has returned.
     pub irreversible: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Links {
+    /// Hosts, each with its subdomains.
+    pub allow: Vec<Text>,
 }
 
 /// Makes a file saved on Windows the same text as any other, inside multi-line strings too.

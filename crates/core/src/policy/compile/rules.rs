@@ -105,6 +105,13 @@ impl Compiler {
         self.add_examples(&blank, &rule.must_match, &rule.must_not_match);
         self.add_phrases(&blank, rule.phrase.as_ref());
         self.add_phrases(&Phrase { reads_denials: true, ..blank }, rule.field_phrase.as_ref());
+        self.tables.formats.extend(rule.format.map(|format| (format, number)));
+        if rule.side.is_none() && (rule.format.is_none() || rule.phrase.is_some() || rule.regex.is_some()) {
+            self.problems.push(
+                Problem::error("missing_key", "missing key `side`", "add it to this table")
+                    .at(rule.id.span()),
+            );
+        }
         match (&rule.regex, &rule.view) {
             (Some(pattern), _) if rule.phrase.is_some() => {
                 let problem = Problem::error(

@@ -1,8 +1,8 @@
 //! HTML's entities and tags, as a browser shows them.
 
-use super::cursor::{Ahead, Cursor};
 use super::markdown::MAX_LOOK_AHEAD;
 use super::{Layout, Mark, Place, Shown};
+use crate::text::cursor::{Ahead, Cursor};
 use crate::text::fold::SOFT_HYPHEN;
 
 /// Longer than any entity or tag below, and than most attributes' names.

@@ -1,7 +1,7 @@
 //! JSON's keys and values. At the first thing that is not JSON, the rest is read as prose.
 
-use super::cursor::{Ahead, Cursor, Quoting};
 use super::{Layout, Letters, Mark, Place, Shown};
+use crate::text::cursor::{Ahead, Cursor, Quoting};
 
 const MAX_OPENING_BRACKETS: usize = 3;
 const MAX_SPACES: usize = 64;

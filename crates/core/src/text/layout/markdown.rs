@@ -1,7 +1,7 @@
 //! Lines, lists, links, tables and struck-out words.
 
-use super::cursor::{Ahead, Cursor};
 use super::{Layout, Mark, Place, Shown};
+use crate::text::cursor::{Ahead, Cursor};
 
 const MAX_INDENT: usize = 64;
 /// Of a link's text, struck-out words and the line under a table's header.

@@ -4,13 +4,12 @@
 //! ahead by a bounded distance, and waits where the answer has not arrived, so the pieces that it
 //! gives depend on the text alone and not on its chunks. What it does not know is read as text.
 
-mod cursor;
 mod html;
 mod json;
 mod markdown;
 
-use self::cursor::{Ahead, Cursor, Quoting};
 use super::Span;
+use super::cursor::{Ahead, Cursor, Quoting};
 use super::letters::Letters;
 
 /// Where one stretch of words ends and another begins.
