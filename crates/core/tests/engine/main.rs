@@ -4,6 +4,7 @@ mod disguises;
 mod exceptions;
 mod faults;
 mod food_safety;
+mod languages;
 mod links;
 mod manual;
 mod policy_errors;
