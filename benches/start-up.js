@@ -1,12 +1,9 @@
-// Prints the nanoseconds that an import and a first check add to a new process.
+// An import and a first check in a new process. With no arguments it is a bare start.
 
-import { readFileSync } from "node:fs";
+const [entryPoint, source] = process.argv.slice(2);
 
-const [entryPoint, text, policyFile] = process.argv.slice(2);
-
-const started = performance.now();
-const { Gate, Policy } = await import(entryPoint);
-const policy = policyFile ? Policy.fromBytes(readFileSync(policyFile)) : undefined;
-new Gate({ policy }).checkInput(text);
-const elapsed = performance.now() - started;
-process.stdout.write(String(elapsed * 1e6));
+if (entryPoint) {
+  const { Gate, Policy } = await import(entryPoint);
+  const policy = source ? Policy.fromToml(source) : undefined;
+  new Gate({ policy }).checkInput("Is there milk in the scone?");
+}

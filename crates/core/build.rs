@@ -65,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Err(problem) => policy::compile::diagnostic::locate(vec![problem], &source),
         };
         diagnostics.iter().for_each(|diagnostic| println!("cargo::error={name}: {diagnostic}"));
-        sources.push(source);
+        sources.push((name, source));
     }
     let (mut settings, tables) = compiler.finish();
 

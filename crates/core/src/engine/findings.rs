@@ -13,7 +13,16 @@ const MAX_EXCEPTED_BYTES: u32 = 4096;
 pub struct Finding {
     pub rule: u32,
     pub span: Span,
-    pub is_regex: bool,
+    pub origin: Origin,
+}
+
+/// What matched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// By its number in the tables.
+    Phrase(u32),
+    Regex,
+    Format,
 }
 
 #[derive(Debug, Default)]
@@ -104,18 +113,19 @@ pub fn keep(kept: &mut Vec<Finding>, mut finding: Finding) {
     let first = kept.partition_point(|other| other.rule < finding.rule);
     let mut end = kept.partition_point(|other| other.rule <= finding.rule);
     for index in (first..end).rev() {
-        let joins = |other: &&Finding| match finding.is_regex {
+        let joins = |other: &&Finding| match finding.origin == Origin::Regex {
             true => other.span.start == finding.span.start,
             false => other.span.overlaps(finding.span),
         };
         if let Some(other) = kept.get(index).filter(joins) {
-            finding.span = finding.span.union(other.span);
+            (finding.span, finding.origin) =
+                (finding.span.union(other.span), finding.origin.min(other.origin));
             kept.remove(index);
             end -= 1;
         }
     }
     kept.insert(kept.partition_point(|other| *other < finding), finding);
-    if end - first == if finding.is_regex { 1 } else { MAX_PER_RULE } {
+    if end - first == if finding.origin == Origin::Regex { 1 } else { MAX_PER_RULE } {
         kept.remove(end);
     }
 }

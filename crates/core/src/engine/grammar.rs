@@ -1,6 +1,6 @@
 //! Which phrases a term concerns.
 
-use super::tables::{KEY_SLOTS, Phrase, Tables, set};
+use super::tables::{KEY_SLOTS, Membership, Phrase, Tables, set};
 use super::terms::Hit;
 
 const LANE_WORDS: usize = 8;
@@ -10,25 +10,16 @@ const LANES: usize = LANE_WORDS * 64;
 /// For each of a phrase's key slots, a bit in that phrase's lane.
 type Lanes = [[u64; LANE_WORDS]; KEY_SLOTS];
 
-/// A slot that a term fills, if it is written as `needs` says.
-#[derive(Debug, Clone, Copy)]
-pub struct Fill {
-    pub slot: u32,
-    pub needs: u8,
-}
-
-#[derive(Debug, Default)]
-struct Role {
-    lanes: Lanes,
-    fills: Vec<Fill>,
-}
-
 /// Some of a policy's phrases, indexed by the classes of terms.
 #[derive(Debug)]
 pub struct Grammar {
     /// Their numbers in the tables.
     phrases: Vec<u32>,
-    roles: Vec<Option<Box<Role>>>,
+    /// By set: the slots that its terms fill.
+    slots: Vec<Vec<u32>>,
+    /// By class: a place in `lanes`. The first is blank.
+    places: Vec<u32>,
+    lanes: Vec<Lanes>,
 }
 
 impl Grammar {
@@ -45,36 +36,48 @@ impl Grammar {
                 words.for_each(|word| *word |= 1 << (lane % 64));
             }
         }
-        let mut slots_by_set = vec![Vec::new(); tables.sets.len()];
-        for ((slot, sets), lanes) in (0..).zip(&tables.slots).zip(&lanes_by_slot) {
-            let Some(lanes) = lanes.as_deref() else { continue };
+        let (mut slots, mut lanes) = (vec![Vec::new(); tables.sets.len()], vec![Lanes::default()]);
+        let mut set_places = vec![0; tables.sets.len()];
+        for ((slot, sets), own) in (0..).zip(&tables.slots).zip(&lanes_by_slot) {
+            let Some(own) = own else { continue };
             for set in set::closure(&tables.sets, sets) {
-                slots_by_set.get_mut(set as usize).into_iter().for_each(|slots| slots.push((slot, lanes)));
+                let Some((slots, place)) = slots.get_mut(set as usize).zip(set_places.get_mut(set as usize))
+                else {
+                    continue;
+                };
+                slots.push(slot);
+                if *place == 0 {
+                    *place = lanes.len() as u32;
+                    lanes.push(Lanes::default());
+                }
+                lanes.get_mut(*place as usize).into_iter().for_each(|lanes| unite(lanes, own));
             }
         }
-        let roles = tables.vocabulary.classes.iter().map(|members| {
-            let mut role: Option<Box<Role>> = None;
-            for member in members {
-                for (slot, lanes) in slots_by_set.get(member.set as usize).into_iter().flatten() {
-                    let role = role.get_or_insert_default();
-                    role.fills.push(Fill { slot: *slot, needs: member.needs });
-                    unite(&mut role.lanes, lanes);
-                }
-            }
-            role
-        });
-        Self { phrases: running().map(|(number, _)| number).collect(), roles: roles.collect() }
+        // Most classes have one set that matters here, and share its lanes.
+        let place_of = |members: &Vec<Membership>| {
+            let places = members.iter().filter_map(|member| set_places.get(member.set as usize).copied());
+            let mut places = places.filter(|place| *place != 0);
+            let (first, second) = (places.next().unwrap_or(0), places.next());
+            let Some(second) = second else { return first };
+            let mut all = Lanes::default();
+            [first, second]
+                .into_iter()
+                .chain(places)
+                .filter_map(|place| lanes.get(place as usize))
+                .for_each(|more| unite(&mut all, more));
+            lanes.push(all);
+            lanes.len() as u32 - 1
+        };
+        let places = tables.vocabulary.classes.iter().map(place_of).collect();
+        Self { phrases: running().map(|(number, _)| number).collect(), slots, places, lanes }
     }
 
+    /// The slots that a term fills, written as it is.
     #[inline]
-    fn role(&self, class: u32) -> Option<&Role> {
-        self.roles.get(class as usize)?.as_deref()
-    }
-
-    #[inline]
-    pub fn fills(&self, hit: &Hit) -> impl Iterator<Item = u32> {
-        let fills = self.role(hit.class).map(|role| role.fills.as_slice()).unwrap_or_default();
-        fills.iter().filter(|fill| fill.needs & !hit.written == 0).map(|fill| fill.slot)
+    pub fn fills(&self, tables: &Tables, hit: &Hit) -> impl Iterator<Item = u32> {
+        let members = tables.vocabulary.classes.get(hit.class as usize).into_iter().flatten();
+        let sets = members.filter(|member| member.needs & !hit.written == 0);
+        sets.filter_map(|member| self.slots.get(member.set as usize)).flatten().copied()
     }
 
     /// Lists the only phrases that can match: those whose key slots are all filled. In a sentence
@@ -82,7 +85,11 @@ impl Grammar {
     #[inline]
     pub fn candidates(&self, hits: &[Hit], is_complete: bool, candidates: &mut Vec<u32>) {
         let mut filled = Lanes::default();
-        hits.iter().filter_map(|hit| self.role(hit.class)).for_each(|role| unite(&mut filled, &role.lanes));
+        for place in
+            hits.iter().filter_map(|hit| self.places.get(hit.class as usize)).filter(|place| **place != 0)
+        {
+            self.lanes.get(*place as usize).into_iter().for_each(|lanes| unite(&mut filled, lanes));
+        }
         let [mut lanes, later @ ..] = filled;
         for other in later.iter().filter(|_| is_complete) {
             lanes.iter_mut().zip(other).for_each(|(word, other)| *word &= other);

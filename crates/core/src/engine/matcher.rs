@@ -1,6 +1,6 @@
 //! Judges sentences: their terms, then phrases and exceptions, then the learned tier.
 
-use super::findings::{Finding, Findings};
+use super::findings::{Finding, Findings, Origin};
 use super::index::{Book, Engine, traits};
 use super::phrases::{Matched, Phrases, Search};
 use super::reading::Sentence;
@@ -165,9 +165,10 @@ impl Matcher {
             .with(traits::REMOVED)
             .filter(|term| term.first < until)
             .for_each(|term| set_marks(tokens, term, mark::REMOVED));
-        for Matched { owner: rule, at, .. } in self.phrases.matches.iter().copied() {
+        for Matched { phrase, owner: rule, at, .. } in self.phrases.matches.iter().copied() {
             if at.first < until && !is_inside(&names, at) {
-                self.findings.confirm(engine, Finding { rule, span: at.span(tokens), is_regex: false });
+                self.findings
+                    .confirm(engine, Finding { rule, span: at.span(tokens), origin: Origin::Phrase(phrase) });
                 if engine.rule(rule).is_some_and(|rule| rule.is_lowered) {
                     set_marks(tokens, at, mark::LOWERED);
                 }

@@ -25,7 +25,7 @@ mod terms;
 mod token;
 
 pub use self::decode::scan_decoded;
-pub use self::findings::Finding;
+pub use self::findings::{Finding, Origin};
 pub use self::formats::normal_host;
 pub use self::index::Engine;
 pub use self::reading::{Mention, Sentence};

@@ -28,6 +28,7 @@ pub struct Search<'a> {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Matched {
+    pub phrase: u32,
     /// The number of the rule or cue.
     pub owner: u32,
     pub at: Stretch,
@@ -53,13 +54,17 @@ impl Phrases {
         if self.candidates.is_empty() {
             return None;
         }
-        let phrases = self.candidates.iter().filter_map(|number| search.tables.phrases.get(*number as usize));
-        let phrases = phrases.filter(|phrase| is_wanted(phrase.owner));
-        self.index.fill(search, phrases.clone());
+        let phrases = self
+            .candidates
+            .iter()
+            .filter_map(|number| Some((*number, search.tables.phrases.get(*number as usize)?)));
+        let phrases = phrases.filter(|(_, phrase)| is_wanted(phrase.owner));
+        self.index.fill(search, phrases.clone().map(|(_, phrase)| phrase));
         let mut join = Join { index: &self.index, search, chains: Vec::new(), spare: Vec::new(), open: None };
-        for phrase in phrases {
+        for (number, phrase) in phrases {
             join.run(phrase);
             self.matches.extend(join.chains.iter().map(|at| Matched {
+                phrase: number,
                 owner: phrase.owner,
                 at: *at,
                 leans_back: !phrase.needed_before.is_empty(),
@@ -97,14 +102,14 @@ impl Index {
         }
         let known = search.hits.iter().take_while(|hit| search.horizon.is_none_or(|end| hit.at.first < end));
         for hit in known.filter(|hit| search.reads_hidden || !(hit.is_hidden || hit.is_excepted)) {
-            for slot in search.grammar.fills(hit) {
+            search.grammar.fills(search.tables, hit).for_each(|slot| {
                 let number = self.numbers.get(slot as usize).map_or(0, |number| *number as usize);
                 if let Some((_, places)) = self.lists.get_mut(number.wrapping_sub(1))
                     && places.last() != Some(&hit.at)
                 {
                     places.push(hit.at);
                 }
-            }
+            });
         }
         let mut start = 0;
         self.clauses.clear();

@@ -1,7 +1,7 @@
 //! The one machine behind every check, whole or streamed.
 
 use super::decode::Ciphers;
-use super::findings::Finding;
+use super::findings::{Finding, Origin};
 use super::formats::Formats;
 use super::index::Engine;
 use super::matcher::{Matcher, Scan};
@@ -211,7 +211,7 @@ impl Scanner {
     #[inline]
     fn take_formats(&mut self, before: u32) {
         while let Some((rule, span)) = self.formats.pop_before(before) {
-            self.structure.matcher.findings.add(Finding { rule, span, is_regex: false });
+            self.structure.matcher.findings.add(Finding { rule, span, origin: Origin::Format });
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod compile;
 mod error;
+mod explain;
 mod layers;
 mod load;
 mod reach;
@@ -20,6 +21,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use self::compile::diagnostic::Diagnostic;
 pub use self::error::PolicyError;
+pub use self::explain::Explanation;
 pub use self::responses::SAFE_RESPONSE;
 pub use self::self_test::{ExampleFailure, SelfTest};
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};

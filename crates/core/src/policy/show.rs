@@ -5,7 +5,9 @@ use toml::{Table, Value};
 use super::layers::{PRIVACY, PRIVACY_SOURCE};
 use super::{FOOD_SAFETY, Policy};
 
-const BUILT_IN_SOURCES: &[&str] = include!(concat!(env!("OUT_DIR"), "/food-safety.sources.rs"));
+/// Each file's name and text, in the order in which they are compiled.
+pub(super) const BUILT_IN_SOURCES: &[(&str, &str)] =
+    include!(concat!(env!("OUT_DIR"), "/food-safety.sources.rs"));
 
 impl Policy {
     /// The effective policy as one TOML document, for review.
@@ -18,7 +20,8 @@ impl Policy {
                 .and_then(Value::as_array)
                 .is_some_and(|names| names.contains(&FOOD_SAFETY.into()))
         });
-        let inherited = BUILT_IN_SOURCES.iter().filter(|_| extends).filter_map(|source| source.parse().ok());
+        let inherited =
+            BUILT_IN_SOURCES.iter().filter(|_| extends).filter_map(|(_, source)| source.parse().ok());
         let names = own.as_ref().and_then(|own| own.get("extends")?.as_array());
         let privacy =
             names.filter(|names| names.contains(&PRIVACY.into())).and_then(|_| PRIVACY_SOURCE.parse().ok());

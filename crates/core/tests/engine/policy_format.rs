@@ -123,3 +123,23 @@ fn the_effective_policy_compiles_to_the_same_rules() {
         assert_eq!((left.matches(), left.response()), (right.matches(), right.response()));
     }
 }
+
+#[test]
+fn a_match_is_explained_by_the_line_that_holds_its_phrase() {
+    let gate = extended(
+        &(rule("sure", "phrase = [\"no way\", \n\"sure ~1 thing\"]") + &rule("cash", "regex = 'ca+sh'")),
+    );
+    let explained = gate.policy().explain(paritygate::Side::Reply, "Sure thing, cash. It is nut-free.");
+    let own: Vec<_> =
+        explained.iter().take(2).map(|found| (found.pattern.as_str(), found.file, found.line)).collect();
+    assert_eq!(own, [("sure ~1 thing", None, Some(11)), ("ca+sh", None, Some(17))]);
+
+    let inherited = &explained[2];
+    let path = format!("{}/policies/food-safety/{}", env!("CARGO_MANIFEST_DIR"), inherited.file.unwrap());
+    let line =
+        std::fs::read_to_string(path).unwrap().lines().nth(inherited.line.unwrap() - 1).unwrap().to_owned();
+    assert!(
+        inherited.pattern.contains("free") && line.contains(&inherited.pattern[..20]),
+        "{line} {inherited:?}"
+    );
+}

@@ -4,7 +4,7 @@ use regex_automata::nfa::thompson::{NFA, State};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 
-use super::super::findings::{Finding, Findings};
+use super::super::findings::{Finding, Findings, Origin};
 use super::Regex;
 use crate::text::Span;
 use crate::text::fold::{Kind, fold};
@@ -252,7 +252,7 @@ impl Run {
                         findings.add(Finding {
                             rule: regex.rule,
                             span: Span { start: thread.start, end: end.max(thread.start) },
-                            is_regex: true,
+                            origin: Origin::Regex,
                         });
                     } else if let Some((first, later)) = bytes.split_first() {
                         let at = step(state, *first).and_then(|at| step_on(&regex.nfa, at, later));

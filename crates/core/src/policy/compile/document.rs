@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::MAX_SOURCE_BYTES;
 use super::diagnostic::Problem;
-use super::phrase_list::Phrases;
+use super::phrase_list::{Phrases, Written};
 use crate::engine::tables::{Action, Format, Side};
 use crate::policy::tables::ToolCheck;
 
@@ -179,6 +179,14 @@ pub fn normalize(source: &str) -> String {
 }
 
 impl Document {
+    /// In the order in which the compiler numbers them.
+    pub fn phrases(&self) -> impl Iterator<Item = Written<'_>> {
+        let of_rules = self.rule.iter().flat_map(|rule| [&rule.phrase, &rule.field_phrase]);
+        let widened =
+            self.widen.values().chain(self.cue.values()).flat_map(|more| [&more.phrase, &more.field_phrase]);
+        of_rules.chain(widened).flatten().flat_map(At::each)
+    }
+
     pub fn parse(source: &str) -> Result<Self, Problem> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(Problem::too_large("the size of the source in bytes", MAX_SOURCE_BYTES));
