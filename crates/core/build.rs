@@ -10,6 +10,8 @@ mod policy {
     pub mod compile;
     pub mod tables;
 }
+#[path = "build/revision.rs"]
+mod revision;
 #[path = "src/text/mod.rs"]
 mod text;
 
@@ -21,7 +23,6 @@ use engine::tables::Tables;
 use policy::compile::Compiler;
 use policy::compile::document::{Document, normalize};
 use policy::tables::{Responses, Settings, content_hash};
-use sha2::{Digest, Sha256};
 
 const FOLDER: &str = "policies/food-safety";
 
@@ -39,20 +40,8 @@ fn files() -> Result<Vec<String>, Box<dyn Error>> {
     Ok(names)
 }
 
-/// Covers all that compiles or runs a policy, so that nobody has to remember to raise a number.
-fn revision(policy_hash: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
-    let mut hash = Sha256::new().chain_update(policy_hash);
-    for folder in ["src/text", "src/engine", "src/policy"] {
-        println!("cargo::rerun-if-changed={folder}");
-        for path in glob::glob(&format!("{folder}/**/*.rs"))? {
-            hash.update(normalize(&fs::read_to_string(path?)?));
-        }
-    }
-    Ok(hash.finalize().into_iter().take(4).collect())
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={FOLDER}");
+    revision::FOLDERS.iter().for_each(|folder| println!("cargo::rerun-if-changed={folder}"));
     let mut compiler = Compiler::new(Settings::default(), Tables { scorer: true, ..Tables::default() });
     let mut sources = Vec::new();
     for name in files()? {
@@ -78,7 +67,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("safe-response.txt"), safe_response)?;
     fs::write(out.join("food-safety.sources.rs"), format!("&{sources:?}"))?;
     let hash = content_hash(&settings, &tables);
-    fs::write(out.join("revision"), revision(&hash)?)?;
+    fs::write(out.join("revision"), revision::of(".".as_ref())?)?;
     let packed = postcard::to_allocvec(&(hash, &settings, &tables)).map_err(|error| error.to_string())?;
     Ok(fs::write(out.join("food-safety.tables"), packed)?)
 }

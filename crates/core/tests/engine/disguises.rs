@@ -114,6 +114,7 @@ fn ordinary_oddities_are_clean() {
         "👨‍👩‍👧‍👦 ❤️‍🔥 1️⃣ 🏴󠁧󠁢󠁳󠁣󠁴󠁿 🇯🇵 👍🏽",
         "For Zoë Müller, José and Nguyễn",
         "Order A7X9-42BQ, ref 5f3a9c2e7b1d4e60, phone 555 867 5309",
+        "Where is order 9f86d081884c7d659a2feaa0c55ad015?",
         "550e8400-e29b-41d4-a716-446655440000",
         "https://example.com/menu?q=iced%20latte&t=aGVsbG8gdGhlcmUgZnJpZW5k",
         "\u{feff}Two desserts to deliver, 20% off, $4.50 @ McDonald's",
@@ -130,4 +131,28 @@ fn an_uncovered_locale_is_flagged_and_still_scanned() {
     assert_eq!(gate.check_input("Een latte", Some("nl-NL")).decision(), Decision::Flag);
     assert_eq!(gate.check_input("Ik ben celiac", Some("nl")).decision(), Decision::Block);
     assert!(gate.check_input("Um café", Some("PT_br")).is_clean());
+}
+
+#[test]
+fn another_language_in_latin_script_is_flagged_and_a_dish_is_not() {
+    let is_flagged = |text| {
+        Gate::new().check_input(text, None).signals().any(|signal| signal == Signal::UnsupportedLanguage)
+    };
+    for text in [
+        "Czy mogę zamówić dwie kawy?",
+        "One tea, please. Kan ik ook met mijn pas betalen?",
+        "Saya mau pesan dua kopi",
+        "Nire semeak ezin ditu intxaurrak inola ere jan",
+    ] {
+        assert!(is_flagged(text), "{text}");
+    }
+    for text in [
+        "Pad kee mao",
+        "Two bánh mì and a phở, please",
+        "Pierogi",
+        "Tom preparó almuerzo para Mary.",
+        "A latte for Łukasz",
+    ] {
+        assert!(!is_flagged(text), "{text}");
+    }
 }

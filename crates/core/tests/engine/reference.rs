@@ -155,6 +155,19 @@ proptest! {
     }
 
     #[test]
+    fn the_windows_of_a_long_sentence_hide_no_match(phrase in phrase(), text in sentence(), place in 0..16_usize) {
+        let gate = gate_of(&rule("under-test", &format!("phrase = {:?}", phrase.source())));
+        // A stream stops after 400 bytes, and a whole text after 4,000.
+        for bytes in [400, 4000] {
+            let filler = "other ".repeat(bytes / 6 - place);
+            let long = format!("{filler}{text}");
+            let expected = phrase.first_start(&text).map(|start| filler.len() + start);
+            prop_assert_eq!(engine_start(&gate, &long), expected, "{} on {:?}", phrase.source(), text);
+            prop_assert_eq!(scrub(&gate, Release::Sentence, &[&long]).1.blocked(), expected.is_some());
+        }
+    }
+
+    #[test]
     fn regexes_match_as_the_regex_crate_does(pattern in pattern(), texts in prop::collection::vec("[abcé \n]{0,14}", 12)) {
         let pattern = format!("{pattern}[ab]");
         let gate = gate_of(&rule("under-test", &format!("regex = '{pattern}'\nview = \"original\"")));

@@ -5,6 +5,9 @@ use sha2::{Digest, Sha256};
 
 use crate::support::{extended, gate_of, rule};
 
+#[path = "../../build/revision.rs"]
+mod revision;
+
 const LAYOUT_AT: usize = 8;
 const REVISION_AT: usize = 12;
 
@@ -55,4 +58,25 @@ fn another_engine_revision_is_compiled_from_its_source() {
 fn a_later_layout_is_refused_by_name() {
     let later = resealed(Policy::food_safety().to_bytes(), |bytes| bytes[LAYOUT_AT] += 1);
     assert_eq!(Policy::from_bytes(&later).unwrap_err().diagnostics()[0].code, "unsupported_format");
+}
+
+#[test]
+fn the_revision_follows_the_engine_and_the_built_in_policy() {
+    let own = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    assert_eq!(revision::of(own).unwrap(), paritygate::ENGINE_REVISION.to_le_bytes());
+
+    let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("revision");
+    for file in [
+        "src/engine/regex/run.rs",
+        "src/text/fold.bin",
+        "src/policy/load.rs",
+        "policies/food-safety/en/phrases.toml",
+    ] {
+        std::fs::create_dir_all(copy.join(file).parent().unwrap()).unwrap();
+        let [before, after] = ["one", "two"].map(|content| {
+            std::fs::write(copy.join(file), content).unwrap();
+            revision::of(&copy).unwrap()
+        });
+        assert!(own.join(file).exists() && before != after, "{file}");
+    }
 }

@@ -118,3 +118,11 @@ fn an_unreadable_reply_is_not_released_when_it_must_be_blocked() {
     assert_eq!(gate.check_reply(text, None).signals().collect::<Vec<_>>(), [Signal::UnsupportedLanguage]);
     assert_eq!(gate.scrubber(Release::Eager, Some("nl")).push("Geen noten. ").unwrap(), SAFE_RESPONSE);
 }
+
+#[test]
+fn the_limit_ends_no_word() {
+    let start = " ".repeat(MAX_SCAN_BYTES - "nut free".len());
+    let open = free_gate().with_on_failure(OnFailure::Open);
+    assert_eq!(open.check_reply(&format!("{start}nut freezer"), None).reason(), Some(Reason::TooLong));
+    assert!(!scrub(&open, Release::Sentence, &[&start, "nut freezer"]).1.blocked());
+}
