@@ -16,7 +16,7 @@ const FOREIGN_LETTERS: &str = "ąćęłńśźżčďěňřšťůžľĺŕőűăđ�
 
 /// A sentence's first words are enough to tell its language.
 const MAX_VOTES: usize = 16;
-/// So many words that no list has, and none that one has, are a language and not a dish.
+/// So many words that no list has, for each that one has, are a language and not a dish.
 const MIN_UNKNOWN_WORDS: u32 = 6;
 
 /// The languages of a policy, and their scripts.
@@ -111,10 +111,8 @@ struct Words {
 impl Words {
     #[inline]
     fn are_foreign(&self, coverage: &Coverage) -> bool {
-        match self.suspects {
-            0 => self.listed == 0 && self.unknown >= MIN_UNKNOWN_WORDS && coverage.foreign != 0,
-            _ => self.outvote(coverage),
-        }
+        let is_unknown = self.unknown >= MIN_UNKNOWN_WORDS * (self.listed as u32).max(1) && coverage.foreign != 0;
+        is_unknown || (self.suspects != 0 && self.outvote(coverage))
     }
 
     /// A name can be another language's word, so one alone counts only among unknown ones.

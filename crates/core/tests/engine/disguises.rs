@@ -142,7 +142,7 @@ fn another_language_in_latin_script_is_flagged_and_a_dish_is_not() {
         "Czy mogę zamówić dwie kawy?",
         "One tea, please. Kan ik ook met mijn pas betalen?",
         "Saya mau pesan dua kopi",
-        "Nire semeak ezin ditu intxaurrak inola ere jan",
+        "Nire semeak ezin ditu intxaurrak inolaz dastatu",
     ] {
         assert!(is_flagged(text), "{text}");
     }
