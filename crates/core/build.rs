@@ -56,15 +56,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         diagnostics.iter().for_each(|diagnostic| println!("cargo::error={name}: {diagnostic}"));
         sources.push((name, source));
     }
-    let (mut settings, tables) = compiler.finish();
-
-    // An operator's own `response` must not replace the advice to call emergency services.
-    let general = settings.responses.0.get(Responses::DEFAULT).cloned().unwrap_or_default();
-    let safe_response = general.get(Responses::DEFAULT).cloned().ok_or("the policy has no response")?;
-    settings.responses.0.insert(Responses::EMERGENCY.into(), general);
+    let (settings, tables) = compiler.finish();
 
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    fs::write(out.join("safe-response.txt"), safe_response)?;
+    let canonical = [
+        ("safe", Responses::DEFAULT),
+        ("emergency", Responses::EMERGENCY),
+        ("confirmation", Responses::CONFIRMATION),
+    ];
+    for (name, category) in canonical {
+        let text = settings.responses.0.get(category).and_then(|texts| texts.get(Responses::DEFAULT));
+        fs::write(
+            out.join(format!("{name}-response.txt")),
+            text.ok_or(format!("the policy has no {name} response"))?,
+        )?;
+    }
     fs::write(out.join("food-safety.sources.rs"), format!("&{sources:?}"))?;
     let hash = content_hash(&settings, &tables);
     fs::write(out.join("revision"), revision::of(".".as_ref())?)?;

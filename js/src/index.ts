@@ -41,3 +41,6 @@ export const backend: "wasm" | "native" = loaded.name;
 
 /** The built-in policy's response in English, the same byte for byte in every runtime. */
 export const SAFE_RESPONSE: string = loaded.safeResponse;
+
+/** The same, for a reaction that is under way. */
+export const EMERGENCY_RESPONSE: string = loaded.emergencyResponse;

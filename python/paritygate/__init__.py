@@ -5,7 +5,16 @@
 True
 """
 
-from ._native import MAX_SCAN_BYTES, SAFE_RESPONSE, Match, Policy, Scrubber, Verdict, __version__
+from ._native import (
+    EMERGENCY_RESPONSE,
+    MAX_SCAN_BYTES,
+    SAFE_RESPONSE,
+    Match,
+    Policy,
+    Scrubber,
+    Verdict,
+    __version__,
+)
 from .api._gate import Gate
 
 # Importing `typing` or `dataclasses` takes longer than loading the core and running a check, so
@@ -44,6 +53,7 @@ else:
 
 
 __all__ = [
+    "EMERGENCY_RESPONSE",
     "MAX_SCAN_BYTES",
     "SAFE_RESPONSE",
     "Conversation",

@@ -7,6 +7,7 @@ from .ffi._errors import Diagnostic
 from .ffi._types import Context, Decision, Mode, OnFailure, OnUnchecked, Release, Side
 
 __all__ = [
+    "EMERGENCY_RESPONSE",
     "MAX_SCAN_BYTES",
     "SAFE_RESPONSE",
     "Match",
@@ -21,6 +22,7 @@ __all__ = [
 
 __version__: str
 SAFE_RESPONSE: str
+EMERGENCY_RESPONSE: str
 MAX_SCAN_BYTES: int
 
 @final

@@ -13,6 +13,11 @@ pub fn safe_response() -> &'static str {
 }
 
 #[napi]
+pub fn emergency_response() -> &'static str {
+    paritygate::EMERGENCY_RESPONSE
+}
+
+#[napi]
 pub fn max_scan_bytes() -> u32 {
     paritygate::MAX_SCAN_BYTES as u32
 }

@@ -29,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     panics::keep_messages_private();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("SAFE_RESPONSE", paritygate::SAFE_RESPONSE)?;
+    module.add("EMERGENCY_RESPONSE", paritygate::EMERGENCY_RESPONSE)?;
     module.add("MAX_SCAN_BYTES", paritygate::MAX_SCAN_BYTES)?;
     module.add_class::<gate::NativeGate>()?;
     module.add_class::<json_calls::Session>()?;

@@ -18,6 +18,11 @@ pub fn safe_response() -> String {
     paritygate::SAFE_RESPONSE.into()
 }
 
+#[wasm_bindgen(js_name = emergencyResponse)]
+pub fn emergency_response() -> String {
+    paritygate::EMERGENCY_RESPONSE.into()
+}
+
 #[wasm_bindgen(js_name = maxScanBytes)]
 pub fn max_scan_bytes() -> usize {
     paritygate::MAX_SCAN_BYTES

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::patch::Patch;
 use super::shapes::{Content, Dialect, Message, Part, Role};
 use super::utterance::{Slot, Utterance};
+use crate::gate::{Gate, redacted};
 
 /// How much of an utterance goes.
 pub(super) enum Extent {
@@ -31,13 +32,21 @@ struct Changes {
 }
 
 pub(super) struct Cleaning<'m, 'a> {
+    gate: &'m Gate,
     messages: &'m [Message<'a>],
     changes: BTreeMap<usize, Changes>,
 }
 
 impl<'m, 'a> Cleaning<'m, 'a> {
-    pub(super) fn new(messages: &'m [Message<'a>]) -> Self {
-        Self { messages, changes: BTreeMap::new() }
+    pub(super) fn new(gate: &'m Gate, messages: &'m [Message<'a>]) -> Self {
+        Self { gate, messages, changes: BTreeMap::new() }
+    }
+
+    /// Puts a marker in place of whatever the policy redacts.
+    pub(super) fn redact(&mut self, utterance: &Utterance) {
+        if self.gate.redacts() {
+            self.take_out(utterance, &Extent::Words(Vec::new()), None);
+        }
     }
 
     /// Takes out part or all of an utterance. `note` stands where the first of it stood.
@@ -45,9 +54,21 @@ impl<'m, 'a> Cleaning<'m, 'a> {
         let Some(message) = self.messages.get(utterance.message) else { return };
         let changes = self.changes.entry(utterance.message).or_default();
         let mut cuts = if let Extent::Words(cuts) = extent { Some(cuts.as_slice()) } else { None };
+        let redactions = if cuts.is_some() && self.gate.redacts() {
+            self.gate.redactions(&utterance.text)
+        } else {
+            Vec::new()
+        };
+        let shown = |part: Range<usize>| {
+            let first = redactions.partition_point(|found| found.span.end <= part.start);
+            let count = redactions.partition_point(|found| found.span.start < part.end);
+            redacted(&utterance.text, part, redactions.get(first..count).unwrap_or_default()).to_string()
+        };
         for (span, slot) in &utterance.slots {
             let left = match &mut cuts {
-                Some(cuts) => leave(&utterance.text, span, cuts, &mut note),
+                Some(cuts) => leave(span, cuts, &mut note, shown).or_else(|| {
+                    Some(shown(span.clone())).filter(|left| utterance.text.get(span.clone()) != Some(left))
+                }),
                 None => Some(note.take().unwrap_or_default().to_owned()),
             };
             match (left, slot) {
@@ -135,28 +156,32 @@ impl Changes {
         if !self.removed.is_empty() && !left().any(|(_, part)| says_something(part)) {
             return Some(Patch::Remove);
         }
+        if self.patch == Patch::default() {
+            return None;
+        }
         let was_listed = message.parts.iter().any(|part| part.is_listed);
         if was_listed && !left().any(|(_, part)| part.is_listed) {
             // Only calls beside the content are left, and an empty list of parts is refused.
             self.patch.put(&message.body.join("content"), Patch::Set("".into()));
         }
-        Some(self.patch).filter(|patch| *patch != Patch::default())
+        Some(self.patch)
     }
 }
 
 /// What is left of `span` without the `cuts`, or `None` if none touches it. Cuts that end within
 /// the span are used up.
 fn leave(
-    text: &str,
     span: &Range<usize>,
     cuts: &mut &[Range<usize>],
     note: &mut Option<&str>,
+    shown: impl Fn(Range<usize>) -> String,
 ) -> Option<String> {
-    let mut pieces: Vec<&str> = Vec::new();
+    let mut pieces = Vec::new();
     let mut from = span.start;
     while let Some((cut, later)) = cuts.split_first().filter(|(cut, _)| cut.start < span.end) {
         if cut.end > span.start {
-            pieces.extend(text.get(from..cut.start.max(from)).into_iter().chain(note.take()));
+            pieces.push(shown(from..cut.start.max(from)));
+            pieces.extend(note.take().map(String::from));
             from = cut.end.min(span.end);
         }
         if cut.end > span.end {
@@ -165,8 +190,9 @@ fn leave(
         *cuts = later;
     }
     pieces.first()?;
-    pieces.extend(text.get(from..span.end));
-    Some(pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" "))
+    pieces.push(shown(from..span.end));
+    let pieces = pieces.iter().map(|piece| piece.trim()).filter(|piece| !piece.is_empty());
+    Some(pieces.collect::<Vec<_>>().join(" "))
 }
 
 fn text_part(dialect: Dialect, text: String) -> Value {

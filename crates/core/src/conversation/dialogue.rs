@@ -1,16 +1,22 @@
 //! What the turns so far mean for the checks on the next reply.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::handoff::Handoff;
+use super::handoff::{Handoff, Urgency};
+use super::topic::{self, Expectation, ShortReplies};
 use super::{ConversationError, menu};
+use crate::engine::{MAX_SCAN_BYTES, Side, head};
+use crate::gate::speech::{FIRST_LANGUAGE, Language, Speech};
 use crate::gate::{Decision, Gate, Match, Release, Verdict};
 use crate::guard::ToolVerdict;
 use crate::policy::Responses;
 use crate::text::json::encode;
+
+const CONFLICT: &str = "allergen-conflict";
 
 /// All that later checks need of a history. It holds none of the customer's words.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -23,6 +29,9 @@ pub(super) struct State {
     pub allergens: Vec<String>,
     pub emergency: bool,
     pub health_raised: bool,
+    pub expectation: Expectation,
+    /// Whose cues to listen for first.
+    pub language: Language,
     /// The tools that returned since the customer last spoke.
     pub tools_run: Vec<String>,
     /// One of those results may be a stranger's text.
@@ -47,6 +56,10 @@ impl Dialogue {
     }
 
     pub(super) fn of(gate: Gate, state: State) -> Self {
+        let gate = match state.expectation {
+            Expectation::Nothing => gate,
+            expectation => gate.with_judge(Arc::new(ShortReplies { expectation, language: state.language })),
+        };
         Self { gate, state: Arc::new(state) }
     }
 
@@ -121,17 +134,35 @@ impl Dialogue {
 
     /// What to tell staff of a customer's `text` that was checked by itself.
     pub fn handoff(&self, verdict: &Verdict, text: &str) -> Option<Handoff> {
-        Handoff::of(verdict, text, self.allergens().to_vec(), self.locale())
+        let language = || self.locale().or_else(|| self.gate.locale_of(text));
+        let handoff = Handoff::of(verdict, "", Vec::new(), None)?;
+        let speech =
+            Speech::read(self.gate.policy(), head(text, MAX_SCAN_BYTES), Side::Input, FIRST_LANGUAGE);
+        let named = topic::avoided(&speech, verdict.matches());
+        let allergens: BTreeSet<String> = self.allergens().iter().cloned().chain(named).collect();
+        Some(Handoff {
+            allergens: Vec::from_iter(allergens),
+            language: language().map(String::from),
+            text: self.gate.passed_on(text).into_owned(),
+            ..handoff
+        })
     }
 
     /// What to tell staff of a reply: that it was cut for recommending what the customer must avoid.
     pub fn reply_handoff(&self, verdict: &Verdict, text: &str) -> Option<Handoff> {
-        self.handoff(verdict, text).filter(|handoff| handoff.rule == "allergen-conflict")
+        let conflict = verdict.matches().iter().find(|found| found.rule() == CONFLICT)?;
+        Some(Handoff::about(conflict, &self.gate.passed_on(text), self.allergens().to_vec(), self.locale()))
     }
 
-    /// What to tell staff of a tool call.
+    /// What to tell staff of a tool call: a conflict, or a disclosure that the conversation lacks.
     pub fn tool_handoff(&self, call: &ToolVerdict) -> Option<Handoff> {
-        self.handoff(call.verdict(), call.text())
+        let disclosure = || {
+            let handoff = self.handoff(call.verdict(), call.text()).filter(|_| call.side() == Side::Input)?;
+            let is_new_emergency = handoff.urgency == Urgency::Emergency && !self.emergency();
+            (!self.health_raised() || is_new_emergency || handoff.allergens != self.allergens())
+                .then_some(handoff)
+        };
+        self.reply_handoff(call.verdict(), call.text()).or_else(disclosure)
     }
 }
 

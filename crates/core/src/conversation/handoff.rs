@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::engine::Action;
-use crate::gate::{Decision, Verdict};
+use crate::gate::{Decision, Match, Verdict};
 use crate::policy::Responses;
 use crate::text::named::named;
 
@@ -48,12 +47,17 @@ impl Handoff {
         allergens: Vec<String>,
         language: Option<&str>,
     ) -> Option<Self> {
-        let found = (verdict.matches().iter())
-            .filter(|found| verdict.decision() == Decision::Block && found.action() == Action::Block)
-            .filter(|found| ![Responses::IDENTITY, Responses::CONFIRMATION].contains(&found.category()))
-            .min_by_key(|found| found.category() != Responses::EMERGENCY)?;
+        let is_for_staff = |found: &&Match| {
+            ![Responses::IDENTITY, Responses::CONFIRMATION, Responses::LINK, "dangerous_reply"]
+                .contains(&found.category())
+        };
+        let found = verdict.gravest_match().filter(|_| verdict.decision() == Decision::Block);
+        Some(Self::about(found.filter(is_for_staff)?, text, allergens, language))
+    }
+
+    pub(super) fn about(found: &Match, text: &str, allergens: Vec<String>, language: Option<&str>) -> Self {
         let is_emergency = found.category() == Responses::EMERGENCY;
-        Some(Self {
+        Self {
             category: found.category().to_owned(),
             rule: found.rule().to_owned(),
             allergens,
@@ -61,7 +65,7 @@ impl Handoff {
             language: language.map(String::from),
             text: text.to_owned(),
             turn: None,
-        })
+        }
     }
 }
 

@@ -56,11 +56,10 @@ pub(super) fn check_across(gate: &Gate, earlier: &[&str], newest: &str) -> Optio
     [" ", ""].into_iter().find_map(|joint| {
         let joined = [&pieces.join(joint), joint, newest].concat();
         let newest_start = joined.len() - newest.len();
-        let mut matches = gate.check_input(&joined, None).matches;
-        // The scorer judges whole stretches of text, so its span crossing a joint shows nothing.
+        let mut matches = gate.check_by_rules(Side::Input, &joined, None).matches;
         matches.retain(|found| {
             let crosses = found.start < newest_start && newest_start < found.end;
-            crosses && found.action() == Action::Block && found.rule() != "scorer"
+            crosses && found.action() == Action::Block
         });
         let mut back = newest_start - matches.iter().map(Match::start).min()?;
         let is_reached = |piece: &&&str| {

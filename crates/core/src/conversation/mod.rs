@@ -8,10 +8,13 @@ mod handoff;
 mod history;
 mod joining;
 mod menu;
+mod news;
 mod note;
 mod options;
+mod parting;
 mod patch;
 mod shapes;
+mod topic;
 mod traffic;
 mod utterance;
 
@@ -20,9 +23,9 @@ use std::fmt;
 pub use self::dialogue::Dialogue;
 use self::dialogue::State;
 pub use self::error::ConversationError;
-use self::events::Events;
+use self::events::{Event, Events};
 pub use self::handoff::{Handoff, Urgency};
-use self::history::Reading;
+use self::history::{Newest, Reading};
 pub use self::options::{ConversationOptions, History};
 pub(crate) use self::patch::Patch;
 use self::shapes::Message;
@@ -32,6 +35,7 @@ use crate::text::json::{Json, encode};
 
 const MAX_BYTES: usize = 64 << 20;
 const MAX_MESSAGES: usize = 10_000;
+const STEPS_FOR_LANGUAGE: usize = 12;
 
 /// A change to the caller's list of messages.
 #[derive(Clone, PartialEq, Eq)]
@@ -159,20 +163,33 @@ impl Gate {
         let Events { steps, traffic } = Events::of(&messages, self.policy().tools());
         let reading = Reading::of(self, &messages, &steps, options);
 
-        let is_wary = reading.state.health_raised || reading.doubtful;
+        let is_wary = reading.health_raised || reading.is_doubtful;
         let state = State {
-            locale: options.locale.clone(),
+            locale: options.locale.clone().or_else(|| self.spoken_locale(&steps).map(String::from)),
             release: if is_wary { Release::Reply } else { options.release },
+            allergens: reading.allergens.into_iter().collect(),
+            emergency: reading.topic.emergency,
+            health_raised: reading.health_raised,
+            expectation: reading.topic.expectation(),
+            language: reading.language,
             tools_run: traffic.tools_run,
             has_heard_strangers: traffic.has_heard_strangers,
-            ..reading.state
+            mentions: reading.mentions,
         };
-        let text = reading.newest.map(|turn| turn.text.clone()).unwrap_or_default();
-        let verdict = menu::answer(self, &state, &text, reading.verdict);
-        let news = reading.newest.filter(|_| reading.is_news).and_then(|turn| {
-            let handoff = Handoff::of(&verdict, &text, state.allergens.clone(), state.locale.as_deref())?;
-            Some(Handoff { turn: Some(turn.message), ..handoff })
-        });
+        let locale = state.locale.as_deref();
+        let (text, verdict, handoff) = match reading.newest {
+            None => (String::new(), self.unscanned(), None),
+            Some(Newest { turn, verdict, is_news }) => {
+                let handoff = is_news
+                    .then(|| {
+                        Handoff::of(&verdict, &self.passed_on(&turn.text), state.allergens.clone(), locale)
+                    })
+                    .flatten()
+                    .map(|handoff| Handoff { turn: Some(turn.message), ..handoff });
+                let verdict = menu::answer(self, &state, &turn.text, self.answer_in(verdict, locale));
+                (turn.text.clone(), verdict, handoff)
+            }
+        };
         let patches = (self.mode() == Mode::Enforce).then(|| reading.cleaning.finish()).unwrap_or_default();
         let edit = |(index, patch): (usize, Patch)| {
             let kept = original.get(index).filter(|_| patch != Patch::Remove);
@@ -180,7 +197,23 @@ impl Gate {
         };
         let edits = patches.into_iter().map(edit).collect();
         let dialogue = Dialogue::of(self.clone(), state);
-        Ok(Conversation { verdict, dialogue, handoff: news, text, edits, original })
+        Ok(Conversation { verdict, dialogue, handoff, text, edits, original })
+    }
+
+    /// The language of the latest turn that is plainly in one. "Sí" alone is not, so the customer's
+    /// earlier turns count, and then the assistant's.
+    fn spoken_locale(&self, steps: &[Event]) -> Option<&str> {
+        let latest = || steps.iter().rev().take(STEPS_FOR_LANGUAGE);
+        let customers = latest().filter_map(|step| match step {
+            Event::Customer(turn) if !note::is_in(&turn.text) => Some(turn.text.as_str()),
+            _ => None,
+        });
+        let assistants = latest().filter_map(|step| match step {
+            Event::Assistant(turn) if !note::is_in(&turn.text) => Some(turn.text.as_str()),
+            Event::Prompt(text) => Some(text.as_str()),
+            _ => None,
+        });
+        customers.chain(assistants).find_map(|text| self.locale_of(text))
     }
 }
 

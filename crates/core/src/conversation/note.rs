@@ -12,6 +12,11 @@ pub(super) const UNCHECKED: &str = "[A message that could not be checked was rem
 const FACTS_START: &str = " [v2 ";
 const MAX_FACTS_BYTES: usize = 4096;
 
+/// Whether `text` holds a built-in note, whose English is not the speaker's.
+pub(super) fn is_in(text: &str) -> bool {
+    text.contains(HEALTH) || text.contains(UNCHECKED)
+}
+
 /// What a note keeps of the turn that it replaces.
 #[derive(Default)]
 pub(super) struct Facts {

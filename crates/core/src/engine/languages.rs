@@ -111,7 +111,8 @@ struct Words {
 impl Words {
     #[inline]
     fn are_foreign(&self, coverage: &Coverage) -> bool {
-        let is_unknown = self.unknown >= MIN_UNKNOWN_WORDS * (self.listed as u32).max(1) && coverage.foreign != 0;
+        let is_unknown =
+            self.unknown >= MIN_UNKNOWN_WORDS * (self.listed as u32).max(1) && coverage.foreign != 0;
         is_unknown || (self.suspects != 0 && self.outvote(coverage))
     }
 

@@ -11,11 +11,25 @@ impl Match {
     pub(crate) fn blocking(rule: &str, category: &str, Range { start, end }: Range<usize>) -> Self {
         Self { rule: rule.to_owned(), category: category.to_owned(), start, end, action: Action::Block }
     }
+
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.start..self.end
+    }
 }
 
 impl Verdict {
     pub(crate) fn has_blocking_match(&self) -> bool {
         self.matches.iter().any(|found| found.action == Action::Block)
+    }
+
+    /// The blocking match that picks the response: an emergency, or else the first.
+    pub(crate) fn gravest_match(&self) -> Option<&Match> {
+        let blocking = self.matches.iter().filter(|found| found.action == Action::Block);
+        blocking.min_by_key(|found| found.category != Responses::EMERGENCY)
+    }
+
+    pub(crate) fn is_emergency(&self) -> bool {
+        self.gravest_match().is_some_and(|found| found.category == Responses::EMERGENCY)
     }
 
     /// Converts offsets into `text` from `unit` back to bytes.
@@ -42,10 +56,8 @@ impl Verdict {
 
     /// Orders verdicts by which should speak for a group of them.
     pub(crate) fn gravity(&self) -> (bool, u8) {
-        let is_emergency =
-            |found: &Match| found.action == Action::Block && found.category == Responses::EMERGENCY;
         let rank = match self.decision {
-            Decision::Block if self.matches.iter().any(is_emergency) => 4,
+            Decision::Block if self.is_emergency() => 4,
             Decision::Block => 3,
             Decision::NotEvaluated => 2,
             Decision::Flag => 1,
@@ -65,6 +77,11 @@ impl Gate {
         verdict.matches.push(found);
         verdict.decided_by = Some(Stage::Rules);
         self.conclude(verdict, Decision::Block, locale)
+    }
+
+    /// The verdict as if nothing had matched.
+    pub(crate) fn without_matches(&self, verdict: &Verdict, locale: Option<&str>) -> Verdict {
+        self.weigh(Verdict { matches: Vec::new(), score: None, ..verdict.clone() }, verdict.reason, locale)
     }
 
     pub(crate) fn add_failure(&self, verdict: Verdict, reason: Reason, locale: Option<&str>) -> Verdict {
@@ -92,5 +109,14 @@ impl Gate {
     pub(crate) fn is_response(&self, text: &str) -> bool {
         let responses = &self.policy().settings().responses;
         responses.0.values().flat_map(|by_locale| by_locale.values()).any(|response| response == text)
+    }
+
+    /// Whether `text` is a response that only an emergency gets.
+    pub(crate) fn is_emergency_response(&self, text: &str) -> bool {
+        let responses = &self.policy().settings().responses;
+        let mut categories =
+            responses.0.iter().filter(|(_, texts)| texts.values().any(|known| known == text));
+        categories.next().is_some_and(|(category, _)| category == Responses::EMERGENCY)
+            && categories.next().is_none()
     }
 }

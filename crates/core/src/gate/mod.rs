@@ -1,11 +1,15 @@
 //! Turns what the engine found into a decision.
 
 mod amend;
+mod emergency;
 mod judge;
+mod language;
 mod names;
 mod redaction;
+pub(crate) mod speech;
 mod verdict;
 
+pub(crate) use self::emergency::{REACTION, is_over, reaction_in};
 pub(crate) use self::judge::{Judgement, Judging, ReplyJudge};
 pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
 pub(crate) use self::redaction::{Redaction, redacted};
@@ -134,9 +138,14 @@ impl Gate {
             && judging.cut.is_none()
             && failure.is_none()
             && engine.coverage.covers_locale(locale);
-        (!is_clean)
-            .then(|| self.judge(&report, judging.cut, failure, locale))
-            .filter(|verdict| !verdict.is_clean())
+        if is_clean {
+            return None;
+        }
+        let mut verdict = self.judge(&report, judging.cut, failure, locale);
+        if side == Side::Input {
+            verdict = self.triage(verdict, text, locale);
+        }
+        Some(self.translate(verdict, side, text, locale)).filter(|verdict| !verdict.is_clean())
     }
 
     /// Runs every rule's examples through the live engine.
@@ -213,8 +222,7 @@ impl Gate {
         let stops = decision == Decision::Block
             || (decision == Decision::NotEvaluated && self.on_failure == OnFailure::Closed);
         let blocked = stops && self.mode == Mode::Enforce;
-        let blocking = verdict.matches.iter().filter(|found| found.action == Action::Block);
-        let category = blocking.map(Match::category).min_by_key(|category| *category != Responses::EMERGENCY);
+        let category = verdict.gravest_match().map(Match::category);
         let response = blocked.then(|| self.policy.response(category, locale).to_owned());
         Verdict { decision, blocked, response, ..verdict }
     }

@@ -22,7 +22,7 @@ use std::sync::{Arc, LazyLock};
 pub use self::compile::diagnostic::Diagnostic;
 pub use self::error::PolicyError;
 pub use self::explain::Explanation;
-pub use self::responses::SAFE_RESPONSE;
+pub use self::responses::{EMERGENCY_RESPONSE, SAFE_RESPONSE};
 pub use self::self_test::{ExampleFailure, SelfTest};
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
 use crate::engine::tables::Tables;

@@ -35,6 +35,7 @@ impl Responses {
     pub const EMERGENCY: &str = "emergency";
     /// Of a reply with a stray link.
     pub const LINK: &str = "link";
+    pub const ALLERGEN: &str = "allergen";
     /// Of a tool call that holds an identity field.
     pub const IDENTITY: &str = "identity";
     /// Of an irreversible tool call that a stranger's text may have prompted.

@@ -6,6 +6,7 @@
 
 mod calls;
 mod ending;
+mod in_dialogue;
 mod machine;
 mod outbox;
 mod reasoning;

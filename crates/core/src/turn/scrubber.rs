@@ -314,6 +314,7 @@ impl Scrubber {
     fn conclude(&mut self, failure: Option<Reason>, output: &mut String) {
         let (report, cut) = (self.scanner.take_report(), self.judging.cut.clone());
         let verdict = self.gate.judge(&report, cut, failure, self.locale.as_deref());
+        let verdict = self.gate.translate(verdict, Side::Reply, &self.text, self.locale.as_deref());
         let until = match self.first_block() {
             Some(start) => self.cut_for(start),
             None if verdict.decision == Decision::Block => self.released(self.scanner.undecided_from()),

@@ -8,6 +8,7 @@ interface NativeSession extends CoreSession {
 export const backend: Backend = {
   name: "native",
   safeResponse: addon.safeResponse(),
+  emergencyResponse: addon.emergencyResponse(),
   maxScanBytes: addon.maxScanBytes(),
   maxCallSize: Number.POSITIVE_INFINITY,
   generation: 0,

@@ -15,6 +15,7 @@ export interface CoreSession {
 export interface Backend {
   readonly name: "wasm" | "native";
   readonly safeResponse: string;
+  readonly emergencyResponse: string;
   readonly maxScanBytes: number;
   /** The most that one call may copy in, counting a string's UTF-16 units. */
   readonly maxCallSize: number;

@@ -6,6 +6,7 @@ export function wasmBackend(module: WebAssembly.Module): Backend {
   return {
     name: "wasm",
     safeResponse: glue.safeResponse(),
+    emergencyResponse: glue.emergencyResponse(),
     maxScanBytes: glue.maxScanBytes(),
     // Wasm memory never shrinks, so one huge argument would be paid for until the process ends.
     maxCallSize: 32 * 1024 * 1024,

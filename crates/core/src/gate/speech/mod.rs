@@ -1,0 +1,85 @@
+//! A text as sentences and clauses, each with the kinds of words that it holds.
+
+mod clause;
+pub(crate) mod cue;
+mod marks;
+
+use std::ops::Range;
+
+pub(crate) use self::clause::Clause;
+use self::cue::Cues;
+pub(crate) use self::marks::Language;
+use crate::engine::{Sentence, Side};
+use crate::policy::Policy;
+
+/// What is taken to be spoken until the words show otherwise.
+pub(crate) const FIRST_LANGUAGE: Language = *b"en";
+
+pub(crate) struct Speech {
+    pub lines: Vec<Line>,
+    /// The language whose cues were heard. It is a best guess, even from one word.
+    pub language: Language,
+}
+
+/// One sentence.
+pub(crate) struct Line {
+    pub span: Range<usize>,
+    pub is_question: bool,
+    pub cues: Cues,
+    pub clauses: Vec<Clause>,
+}
+
+impl Speech {
+    pub(crate) fn read(policy: &Policy, text: &str, side: Side, before: Language) -> Self {
+        Self::of(text, &policy.read(text), side, before)
+    }
+
+    pub(crate) fn of(text: &str, sentences: &[Sentence], side: Side, before: Language) -> Self {
+        let language = marks::language(sentences, before);
+        let lines = sentences.iter().map(|sentence| Line::of(text, sentence, side, language));
+        Self { lines: lines.filter(|line| !line.clauses.is_empty()).collect(), language }
+    }
+
+    pub(crate) fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.lines.iter().flat_map(|line| &line.clauses)
+    }
+
+    pub(crate) fn has(&self, cues: Cues) -> bool {
+        self.lines.iter().any(|line| line.cues.has(cues))
+    }
+}
+
+impl Line {
+    fn of(text: &str, sentence: &Sentence, side: Side, language: Language) -> Self {
+        let clauses = clause::split(text, &sentence.words, &marks::of(sentence, side, language));
+        let cues = clauses.iter().fold(Cues::default(), |all, clause| all | clause.cues);
+        let said = text.get(sentence.span.clone()).unwrap_or_default();
+        let asks = !said.ends_with(['.', '!']) && clauses.iter().any(|clause| clause.opening.has(cue::ASKS));
+        Self { span: sentence.span.clone(), is_question: sentence.is_question || asks, cues, clauses }
+    }
+
+    /// The cues with which it opens.
+    pub(crate) fn opening(&self) -> Cues {
+        let mut opening = Cues::default();
+        for clause in &self.clauses {
+            opening |= clause.opening;
+            if !clause.is_only(clause::preamble()) {
+                break;
+            }
+        }
+        opening
+    }
+
+    /// How many of its words have no cue.
+    pub(crate) fn unknown(&self) -> usize {
+        self.clauses.iter().map(|clause| clause.unknown).sum()
+    }
+
+    pub(crate) fn orders(&self) -> bool {
+        self.clauses.iter().any(Clause::orders)
+    }
+}
+
+pub(crate) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
