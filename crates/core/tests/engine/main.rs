@@ -7,6 +7,7 @@ mod food_safety;
 mod languages;
 mod links;
 mod manual;
+mod phrase_examples;
 mod policy_errors;
 mod policy_format;
 mod privacy;
