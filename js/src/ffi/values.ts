@@ -23,7 +23,8 @@ export function writeJson(name: string, value: unknown, parents: readonly object
   if (parents.length >= MAX_DEPTH) return "null";
   if (isBinary(value)) throw unreadable(name, value);
 
-  const write = (child: unknown) => writeJson(name, child, [...parents, value]);
+  const path = [...parents, value];
+  const write = (child: unknown) => writeJson(name, child, path);
   if ("toJSON" in value && typeof value.toJSON === "function") return write(value.toJSON());
   const members = (entries: Iterable<readonly [unknown, unknown]>) => {
     const keyText = (key: unknown) => JSON.stringify(typeof key === "string" ? key : write(key));

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -17,6 +18,8 @@ from uuid import UUID
 # Deeper than the core reads, so what lies below changes no verdict.
 _MAX_DEPTH = 64
 _MAX_EXACT = 2**53
+_BYTES = (bytes, bytearray, memoryview)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def json_text(name: str, value: object) -> str:
@@ -25,17 +28,20 @@ def json_text(name: str, value: object) -> str:
 
 
 def write_json(name: str, value: object, parents: tuple[int, ...] = ()) -> str:
+    if isinstance(value, str):
+        return _encode(value)
+    if type(value) is int:
+        return str(value)
+    scalar = value if isinstance(value, (dict, list)) else _as_scalar(value)
+    if scalar is None or isinstance(scalar, str | int | float):
+        return _encode(scalar)
     if id(value) in parents:
         raise TypeError(f"{name} holds itself")
-
-    def write(child: object) -> str:
-        return write_json(name, child, (*parents, id(value)))
-
-    scalar = _as_scalar(value)
-    if scalar is None or isinstance(scalar, str | int | float):
-        return json.dumps(scalar, ensure_ascii=False)
     if len(parents) >= _MAX_DEPTH:
         return "null"
+    write = partial(write_json, name, parents=(*parents, id(value)))
+    if isinstance(value, Sequence) and not isinstance(value, _BYTES):
+        return "[" + ",".join(map(write, value)) + "]"
     if isinstance(value, Enum):
         return write(value.value)
     if hasattr(value, "model_dump"):
@@ -45,8 +51,6 @@ def write_json(name: str, value: object, parents: tuple[int, ...] = ()) -> str:
         return "{" + ",".join(f"{write(key)}:{write(member)}" for key, member in pairs) + "}"
     if isinstance(value, Set):
         return "[" + ",".join(sorted(map(write, value))) + "]"
-    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray | memoryview):
-        return "[" + ",".join(map(write, value)) + "]"
     raise TypeError(f"{name} must be made of JSON values, and cannot hold {type(value).__name__}")
 
 
