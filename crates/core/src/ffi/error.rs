@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::conversation::ConversationError;
 use crate::guard::{OrderError, SignatureError};
 use crate::policy::{Diagnostic, PolicyError};
+use crate::text::json::{self, Json};
 
 #[derive(Serialize)]
 pub(super) struct Error {
@@ -67,30 +68,40 @@ impl From<ConversationError> for Error {
     }
 }
 
-/// Serde's message quotes what it found, and then says what it expected. Only that last part is kept.
-impl From<serde_path_to_error::Error<serde_json::Error>> for Error {
-    fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
-        // The path starts with the operation. Below the field, its keys may be the caller's text.
-        let path: Vec<_> = error.path().iter().collect();
-        let message = error.inner().to_string();
+impl Error {
+    /// Serde's message quotes what it found, and then says what it expected. Only that last part is
+    /// kept, beside the name of the field in which serde stopped.
+    pub(super) fn of_fields(error: &serde_json::Error, fields: &str) -> Self {
+        let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-        let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| message.starts_with(prefix));
+        let is = |kind: &str| message.starts_with(kind);
         let expected = (message.rsplit_once(", expected "))
-            .filter(|_| has_prefix(&["invalid ", "unknown variant"]))
+            .filter(|_| is("invalid ") || is("unknown variant"))
             .map_or("valid", |(_, expected)| in_plain_words(expected));
-        match path.as_slice() {
-            [] => Self::value("unknown_operation", "the core has no such operation"),
-            _ if has_prefix(&["unknown field"]) => Self::value("invalid_request", "a field is unknown"),
-            _ if has_prefix(&["duplicate field"]) => Self::value("invalid_request", message),
-            _ if has_prefix(&["missing field"]) => Self::wrong_type(message),
-            [_] => Self::wrong_type("the arguments must be an object"),
-            [_, field] if has_prefix(&["unknown variant"]) => {
+        match field_at(error.column(), fields) {
+            // The name of the operation is not in the text, so its error has no place.
+            _ if error.line() == 0 => Self::value("unknown_operation", "the core has no such operation"),
+            _ if is("unknown field") => Self::value("invalid_request", "a field is unknown"),
+            _ if is("duplicate field") => Self::value("invalid_request", message),
+            _ if is("missing field") => Self::wrong_type(message),
+            None => Self::wrong_type("the arguments must be an object"),
+            Some((field, json::Kind::Array | json::Kind::Object)) => {
+                Self::wrong_type(format_args!("{field} is or holds a value that is not {expected}"))
+            }
+            Some((field, _)) if is("unknown variant") => {
                 Self::value("unknown_name", format_args!("{field} must be {expected}"))
             }
-            [_, field] => Self::wrong_type(format_args!("{field} must be {expected}")),
-            [_, field, ..] => Self::wrong_type(format_args!("{field} holds a value that is not {expected}")),
+            Some((field, _)) => Self::wrong_type(format_args!("{field} must be {expected}")),
         }
     }
+}
+
+/// The last member whose value starts by `offset`. Hosts write their fields on one line.
+fn field_at(offset: usize, fields: &str) -> Option<(String, json::Kind)> {
+    let start = |value: &Json| value.source().as_ptr().addr() - fields.as_ptr().addr();
+    let (name, value) =
+        Json::parse(fields)?.object()?.0.into_iter().rfind(|(_, value)| start(value) <= offset)?;
+    Some((name, value.kind()))
 }
 
 fn in_plain_words(expected: &str) -> &str {

@@ -82,6 +82,6 @@ impl<'a> Request<'a> {
         let fields: &RawValue = serde_json::from_str(fields)
             .map_err(|_| Error::value("invalid_request", "the arguments cannot be written as JSON"))?;
         let tagged = MapAccessDeserializer::new(MapDeserializer::new(iter::once((op, fields))));
-        Ok(serde_path_to_error::deserialize(tagged)?)
+        Self::deserialize(tagged).map_err(|error| Error::of_fields(&error, fields.get()))
     }
 }

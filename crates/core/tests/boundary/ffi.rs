@@ -97,3 +97,18 @@ fn a_session_filters_a_stream() {
     let last = run(session, "sse.finish", &json!({}), b"")["ok"].take();
     assert_eq!([&last["done"], &last["blocked"], &last["outcomes"][0]["verdict"]["blocked"]], [true; 3]);
 }
+
+#[test]
+fn an_error_names_the_field_at_fault() {
+    for (request, message) in [
+        (r#"{"id": "é", "timestamp": -1, "secrets": []}"#, "timestamp must be a whole number, not below 0"),
+        (r#"{"secrets":[],"id":[],"timestamp":1}"#, "id is or holds a value that is not a string"),
+        (r#"{"timestamp": 1, "secrets": "x", "id": "m"}"#, "secrets must be a list"),
+        (
+            r#"{"timestamp": 1, "secrets": [7], "id": "m"}"#,
+            "secrets is or holds a value that is not a string",
+        ),
+    ] {
+        assert_eq!(answer(&Gate::new(), "sign", request, b"")["error"]["message"], message);
+    }
+}
