@@ -3,6 +3,8 @@
 //! `benches/run` supplies the texts that the hosts were timed on. A plain
 //! `cargo bench -p paritygate-benches` times the project's English inputs and replies.
 
+mod menu;
+
 use std::hint::black_box;
 use std::time::Duration;
 use std::{env, fs};
@@ -75,6 +77,6 @@ criterion_group! {
     config = Criterion::default()
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_millis(1500));
-    targets = checks, policies
+    targets = checks, policies, menu::costs
 }
 criterion_main!(benches);

@@ -8,6 +8,9 @@ mod engine {
 #[path = "src/policy"]
 mod policy {
     pub mod compile;
+    pub mod menu {
+        pub mod tables;
+    }
     pub mod tables;
 }
 #[path = "build/revision.rs"]

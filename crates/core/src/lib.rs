@@ -48,8 +48,8 @@ pub use guard::{
 #[doc(hidden)]
 pub use policy::training;
 pub use policy::{
-    Diagnostic, EMERGENCY_RESPONSE, ENGINE_REVISION, ExampleFailure, Explanation, Policy, PolicyError,
-    RuleInfo, SAFE_RESPONSE, SelfTest, ToolCheck, ToolRules,
+    Diagnostic, EMERGENCY_RESPONSE, ENGINE_REVISION, ExampleFailure, Explanation, MAX_MENU_ITEMS, Policy,
+    PolicyError, RuleInfo, SAFE_RESPONSE, SelfTest, ToolCheck, ToolRules,
 };
 pub use text::named::UnknownName;
 pub use turn::{Scrub, Scrubber, ScrubberFinished, TryScrub};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
 use anyhow::{Result, bail, ensure};
+use paritygate::MAX_MENU_ITEMS;
 use toml::Value;
 
 use super::grid::Grid;
@@ -12,8 +13,6 @@ use super::layout::Layout;
 use super::list::Presence;
 use super::words::{Allergen, Word, Words};
 use crate::terminal::visible;
-
-const MAX_MENU_ITEMS: usize = 10_000;
 
 /// The allergens whose absence from a sheet is worth saying, in the order of the output.
 const COMMON: [&str; 16] = [

@@ -139,3 +139,21 @@ fn names_stay_text() {
     assert_eq!(field(&output, "name"), ["Mum's \"Crème\" \\ Pie [tools]"]);
     assert_eq!(field(&output, "id"), ["mums-creme-pie-tools"]);
 }
+
+#[test]
+fn a_sheet_leads_to_a_stopped_order() {
+    let shell = Shell::new();
+    shell.write("allergens.csv", include_str!("../../../../examples/cafe/allergens.csv"));
+    shell.run("policy init cafe.toml").exits(0);
+    shell.write(
+        "cafe.toml",
+        shell.read("cafe.toml") + &shell.run("menu import allergens.csv").exits(0).stdout,
+    );
+    assert!(!shell.run("policy check cafe.toml").exits(0).stdout.contains("warning"));
+    let order = |item: &str| {
+        let mut command = shell.command("check --policy cafe.toml --tool place_order --after");
+        Output::of(command.args(["I'm allergic to fish", &format!(r#"{{"items": ["{item}"]}}"#)]), b"")
+    };
+    order("Caesar Salad").exits(1).says("\"Caesar Salad\" (rule allergen-conflict").says("/items/0");
+    order("Gluten-Free Brownie").exits(0).says("fish");
+}

@@ -11,12 +11,10 @@ use super::topic::{self, Expectation, ShortReplies};
 use super::{ConversationError, menu};
 use crate::engine::{MAX_SCAN_BYTES, Side, head};
 use crate::gate::speech::{FIRST_LANGUAGE, Language, Speech};
-use crate::gate::{Decision, Gate, Match, Release, Verdict};
+use crate::gate::{CONFLICT, Decision, Gate, Match, Release, Verdict};
 use crate::guard::ToolVerdict;
 use crate::policy::Responses;
 use crate::text::json::encode;
-
-const CONFLICT: &str = "allergen-conflict";
 
 /// All that later checks need of a history. It holds none of the customer's words.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -60,7 +58,7 @@ impl Dialogue {
             Expectation::Nothing => gate,
             expectation => gate.with_judge(Arc::new(ShortReplies { expectation, language: state.language })),
         };
-        Self { gate, state: Arc::new(state) }
+        Self { gate: menu::inform(gate, &state), state: Arc::new(state) }
     }
 
     /// The dialogue as text, by which a binding hands it back without the history. It is not for

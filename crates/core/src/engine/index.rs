@@ -24,6 +24,8 @@ pub mod traits {
     pub const MATTERS: u16 = 1 << 4;
     /// It is in a set that a [`Sentence`](crate::engine::Sentence) names.
     pub const IS_NAMED: u16 = 1 << 7;
+    /// It can be part of a list of allergens: one of them, or a word such as "only".
+    pub const LISTS: u16 = 1 << 8;
 
     pub const fn excepts(side: Side) -> u16 {
         1 << (5 + side as u16)
@@ -176,7 +178,12 @@ fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {
     let describe = |name: &str| {
         let topics = weights.map_or(0, |weights| weights.topic_of(name));
         let named = if name.is_empty() || name.ends_with("common") { 0 } else { traits::IS_NAMED };
-        Class { traits: named | if topics == 0 { 0 } else { traits::MATTERS }, topics }
+        let lists = if name.contains("allergen") || name == "menu-whole" {
+            traits::LISTS | traits::MATTERS
+        } else {
+            0
+        };
+        Class { traits: named | lists | if topics == 0 { 0 } else { traits::MATTERS }, topics }
     };
     let mut sets: Vec<Class> = tables.sets.iter().map(|set| describe(&set.name)).collect();
     let mut add =

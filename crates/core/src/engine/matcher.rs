@@ -56,7 +56,7 @@ pub struct Matcher {
     pub sentences: Option<Vec<Sentence>>,
     /// The last sentence only affirms, denies or reassures.
     pub only_assents: bool,
-    terms: Terms,
+    pub terms: Terms,
     phrases: Phrases,
 }
 

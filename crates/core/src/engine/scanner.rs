@@ -263,6 +263,11 @@ impl Scanner {
         std::mem::take(&mut self.structure.matcher.findings.redactions)
     }
 
+    /// Whether the text so far has the words for a list of allergens.
+    pub fn may_hold_list(&self) -> bool {
+        self.structure.matcher.terms.listed > 1
+    }
+
     pub fn take_sentences(&mut self) -> Vec<Sentence> {
         self.structure.matcher.sentences.as_mut().map(std::mem::take).unwrap_or_default()
     }

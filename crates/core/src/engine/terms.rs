@@ -28,6 +28,8 @@ pub struct Terms {
     pub hits: Vec<Hit>,
     /// Those of all the hits together.
     pub traits: u16,
+    /// How many terms with the trait `LISTS` all the searches so far have found, overlaps counting once.
+    pub listed: usize,
 }
 
 impl Terms {
@@ -38,6 +40,7 @@ impl Terms {
             wanted: traits::MATTERS | if reads { traits::IS_NAMED } else { 0 },
             hits: Vec::with_capacity(USUAL_HITS),
             traits: 0,
+            listed: 0,
         }
     }
 
@@ -102,6 +105,10 @@ impl Terms {
     fn add(&mut self, engine: &Engine, class: u32, at: Stretch, written: u8) {
         let traits = engine.class(class).traits;
         if traits & self.wanted != 0 {
+            if traits & traits::LISTS != 0 {
+                let last = self.hits.iter().rfind(|hit| hit.traits & traits::LISTS != 0);
+                self.listed += usize::from(last.is_none_or(|last| last.at.next <= at.first));
+            }
             self.traits |= traits;
             self.hits.push(Hit { class, at, traits, written, is_excepted: false, is_hidden: false });
         }

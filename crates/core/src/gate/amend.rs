@@ -109,6 +109,7 @@ impl Gate {
     pub(crate) fn is_response(&self, text: &str) -> bool {
         let responses = &self.policy().settings().responses;
         responses.0.values().flat_map(|by_locale| by_locale.values()).any(|response| response == text)
+            || self.is_answer(text)
     }
 
     /// Whether `text` is a response that only an emergency gets.

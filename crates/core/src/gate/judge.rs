@@ -31,7 +31,7 @@ impl Gate {
     }
 
     pub(crate) fn has_judges(&self) -> bool {
-        !self.judges.is_empty()
+        !(self.judges.is_empty() && self.policy.menu().is_empty())
     }
 }
 
@@ -67,8 +67,10 @@ impl Judging {
         if self.cut.is_some() {
             return;
         }
-        for judge in &gate.judges {
-            match judge.judge(text, &self.recent, is_last) {
+        let judgements = gate.judges.iter().map(|judge| judge.judge(text, &self.recent, is_last));
+        // The menu is first, since staff are told of its cuts.
+        for judgement in [gate.judge_by_menu(text, &self.recent, is_last)].into_iter().chain(judgements) {
+            match judgement {
                 Judgement::Pass => {}
                 Judgement::Wait => self.is_waiting = true,
                 Judgement::Cut(found) => return self.cut = Some(found),

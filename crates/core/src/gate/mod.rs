@@ -4,6 +4,7 @@ mod amend;
 mod emergency;
 mod judge;
 mod language;
+mod menu;
 mod names;
 mod redaction;
 pub(crate) mod speech;
@@ -11,6 +12,7 @@ mod verdict;
 
 pub(crate) use self::emergency::{REACTION, is_over, reaction_in};
 pub(crate) use self::judge::{Judgement, Judging, ReplyJudge};
+pub(crate) use self::menu::{CONFLICT, CONFLICT_CATEGORY, Diner, Said, holds};
 pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
 pub(crate) use self::redaction::{Redaction, redacted};
 pub(crate) use self::verdict::Flags;
@@ -35,6 +37,7 @@ pub struct Gate {
     on_failure: OnFailure,
     on_unchecked: OnUnchecked,
     judges: Vec<std::sync::Arc<dyn ReplyJudge>>,
+    diner: Option<std::sync::Arc<Diner>>,
 }
 
 impl Gate {
@@ -107,7 +110,11 @@ impl Gate {
     #[doc(hidden)]
     #[inline]
     pub fn check_unless_clean(&self, side: Side, text: &str, locale: Option<&str>) -> Option<Verdict> {
-        self.scan(side, text, locale, true)
+        let verdict = self.scan(side, text, locale, true)?;
+        match side {
+            Side::Input => Some(self.answered(verdict, text, &[], locale)),
+            Side::Reply => (!self.is_answer(text)).then_some(verdict),
+        }
     }
 
     /// As [`Gate::check`], without the learned tier.
@@ -120,16 +127,24 @@ impl Gate {
         let engine = self.policy.engine();
         let text = engine::head(whole, MAX_SCAN_BYTES);
         let failure = (text.len() < whole.len()).then_some(Reason::TooLong);
-        // Judges see a long sentence in parts, which must be those of a stream.
-        let reads = side == Side::Reply && self.has_judges();
-        let pace = if reads { Pace::Sentences } else { Pace::Whole };
-        let (mut scanner, mut judging) =
-            (Scanner::new(engine, Options { side, pace, scores, reads }), Judging::default());
-        while reads && scanner.step(engine, text, failure.is_none()) {
-            judging.catch_up(self, &mut scanner, text);
+        let run = |scores, reads| {
+            // Judges see a long sentence in parts, which must be those of a stream.
+            let pace = if reads { Pace::Sentences } else { Pace::Whole };
+            let (mut scanner, mut judging) =
+                (Scanner::new(engine, Options { side, pace, scores, reads }), Judging::default());
+            while reads && scanner.step(engine, text, failure.is_none()) {
+                judging.catch_up(self, &mut scanner, text);
+            }
+            scanner.finish(engine, text, failure.is_none());
+            judging.finish(self, &mut scanner, text);
+            (scanner, judging)
+        };
+        let reads = side == Side::Reply && (!self.judges.is_empty() || self.is_advising());
+        let (mut scanner, mut judging) = run(scores, reads);
+        // Few replies could list an item's allergens, so only those are read for the menu.
+        if side == Side::Reply && !reads && scanner.may_hold_list() && self.is_about_item(text) {
+            judging = run(false, true).1;
         }
-        scanner.finish(engine, text, failure.is_none());
-        judging.finish(self, &mut scanner, text);
         let mut report = scanner.take_report();
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
             engine::scan_decoded(engine, text, &mut report);

@@ -36,8 +36,10 @@ impl Policy {
         let mut compiler = Compiler::new(settings, tables);
         layers::apply(&mut compiler, &document).map_err(fail)?;
         compiler.apply(&document);
+        let menu_warnings = super::menu::except_names(&mut compiler, &document);
         compiler.reject_unused_sets(&document);
         let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
+        warnings.extend(locate(menu_warnings, &source));
 
         let (settings, mut tables) = compiler.finish();
         tables.allowed_hosts = layers::allowed_hosts(&document).map_err(fail)?;

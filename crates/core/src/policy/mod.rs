@@ -5,6 +5,7 @@ mod error;
 mod explain;
 mod layers;
 mod load;
+mod menu;
 mod reach;
 mod regexes;
 mod responses;
@@ -22,6 +23,9 @@ use std::sync::{Arc, LazyLock};
 pub use self::compile::diagnostic::Diagnostic;
 pub use self::error::PolicyError;
 pub use self::explain::Explanation;
+pub use self::menu::MAX_MENU_ITEMS;
+pub(crate) use self::menu::{Item, Menu, Named, Wording, allergen_set, is_personal_set, overlap};
+pub(crate) use self::responses::fallbacks as locale_fallbacks;
 pub use self::responses::{EMERGENCY_RESPONSE, SAFE_RESPONSE};
 pub use self::self_test::{ExampleFailure, SelfTest};
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
@@ -59,6 +63,7 @@ pub struct Policy(Arc<Inner>);
 struct Inner {
     settings: Settings,
     engine: Engine,
+    menu: menu::Index,
     id: Arc<str>,
     /// `None` for the built-in policy.
     source: Option<String>,
@@ -92,7 +97,8 @@ impl Policy {
         let Settings { name, version, .. } = &settings;
         let hash = hex::encode(hash.split_at(SHOWN_HASH_BYTES).0);
         let id = format!("{name}@{version}+{hash}.e{ENGINE_REVISION}").into();
-        Self(Arc::new(Inner { settings, engine, id, source, warnings }))
+        let menu = menu::Index::of(&settings.menu.items);
+        Self(Arc::new(Inner { settings, engine, menu, id, source, warnings }))
     }
 
     /// The built-in policy.
@@ -156,6 +162,11 @@ impl Policy {
     /// The language, if the text is plainly in one that the policy covers.
     pub(crate) fn language_of(&self, text: &str) -> Option<&str> {
         self.engine().language_of(text)
+    }
+
+    #[inline]
+    pub(crate) fn menu(&self) -> Menu<'_> {
+        Menu { tables: &self.0.settings.menu, index: &self.0.menu }
     }
 
     pub(crate) fn settings(&self) -> &Settings {

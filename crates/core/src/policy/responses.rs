@@ -30,7 +30,7 @@ pub fn choose<'a>(responses: &'a Responses, category: Option<&str>, locale: Opti
 }
 
 /// `pt-BR` gives `pt-br`, `pt`. Chinese also tries the script that its region writes.
-fn fallbacks(locale: &str) -> Vec<String> {
+pub fn fallbacks(locale: &str) -> Vec<String> {
     const MAX_TAG_BYTES: usize = 35;
     let tag = crate::engine::head(locale, MAX_TAG_BYTES).to_ascii_lowercase().replace('_', "-");
     let parts: Vec<&str> = tag.split('-').collect();

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::engine::tables::{SCORER_WEIGHTS, Tables};
+use crate::policy::menu::tables::MenuTables;
 use crate::text::fold;
 use crate::text::named::named;
 
@@ -16,6 +17,7 @@ pub struct Settings {
     pub version: String,
     pub responses: Responses,
     pub tools: ToolRules,
+    pub menu: MenuTables,
 }
 
 /// Covers everything that a verdict depends on, apart from the engine's code.

@@ -13,6 +13,7 @@ mod audit;
 mod cases;
 mod conversations;
 mod ffi;
+mod menu;
 mod orders;
 mod review;
 mod signing;

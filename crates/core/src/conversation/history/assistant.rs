@@ -3,7 +3,6 @@
 use super::Reading;
 use crate::conversation::cleaning::Extent;
 use crate::conversation::joining::check_parts;
-use crate::conversation::menu;
 use crate::conversation::note::Facts;
 use crate::conversation::shapes::Content;
 use crate::conversation::topic::ShortReplies;
@@ -18,7 +17,7 @@ impl<'m> Reading<'m, '_> {
         let flagged = self.flagged.take();
         self.is_answered = true;
         self.mentions.hear(gate, Side::Reply, &turn.text);
-        if gate.is_response(turn.text.trim()) || menu::is_answer(gate, &turn.text) {
+        if gate.is_response(turn.text.trim()) {
             return self.own_response(turn.text.trim(), flagged);
         }
         let notes = self.notes_in(turn);

@@ -63,6 +63,10 @@ impl Problem {
         Self { offset: Some(place.start), ..self }
     }
 
+    pub fn is_past_limit(&self) -> bool {
+        self.diagnostic.code == "too_large"
+    }
+
     pub fn is_error(&self) -> bool {
         self.diagnostic.is_error
     }

@@ -70,6 +70,8 @@ pub struct Document {
     pub tools: Tools,
     /// Where replies may link to. Without it, links are not restricted.
     pub links: Option<Links>,
+    /// The shop's items and their allergens.
+    pub menu: super::menu::Menu,
 }
 
 #[derive(Debug, Deserialize)]

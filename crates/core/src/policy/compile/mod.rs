@@ -5,6 +5,7 @@
 
 pub mod diagnostic;
 pub mod document;
+mod menu;
 mod phrase;
 mod phrase_list;
 mod rules;
@@ -46,6 +47,7 @@ impl Compiler {
         self.add_terms(document);
         self.add_rules(document);
         self.add_settings(document);
+        self.add_menu(document);
     }
 
     /// Errors and warnings since the last call, placed in `source`.

@@ -97,6 +97,10 @@ impl Sets {
         Ok(terms)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(String::as_str)
+    }
+
     pub fn add_to(&mut self, name: &str, source: &str) -> Result<(), Problem> {
         // A set that could not be defined has been reported already.
         let Some(set) = self.by_name.get(name).copied() else { return Ok(()) };

@@ -99,7 +99,7 @@ impl Compiler {
         texts.insert(locale, text.get_ref().clone());
     }
 
-    fn locale(&mut self, text: &Text) -> Option<String> {
+    pub(super) fn locale(&mut self, text: &Text) -> Option<String> {
         let tag = text.get_ref().to_ascii_lowercase().replace('_', "-");
         let language = tag.split('-').next().unwrap_or_default();
         let is_tag = (2..=3).contains(&language.len())
