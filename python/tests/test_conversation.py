@@ -58,7 +58,21 @@ def test_a_malformed_list_is_an_error_that_quotes_nothing(gate, messages):
 
 async def test_a_turn_that_the_reviewer_blocks_raises_a_health_matter(events):
     gate = Gate(FLAGGING, reviewer=answering("block"), on_event=events.append)
-    conversation = await gate.check_messages_async([user("I feel wobbly")])
+    conversation = await gate.check_messages_async([user("The table is wobbly")])
     assert (conversation.blocked, conversation.health_raised) == (True, True)
     assert "wobbly" not in str(conversation.messages)
     assert [event["decided_by"] for event in events] == ["reviewer"]
+
+
+async def test_every_check_of_the_reply_knows_the_question(gate, events):
+    async def chunks():
+        yield "No, there"
+        yield " isn't."
+
+    talk = gate.check_messages([user(QUESTION)], context={"table": 4})
+    scrubber = talk.scrubber()
+    assert scrubber.push("No, there isn't.") + scrubber.finish() == SAFE_RESPONSE
+    assert "".join([piece async for piece in talk.scrub(chunks())]) == SAFE_RESPONSE
+    assert (await talk.check_reply_async("No, there isn't.")).blocked
+    assert [event["context"] for event in events] == [events[0]["context"]] * 4
+    assert not gate.check_reply("No, there isn't.").blocked

@@ -103,11 +103,23 @@ const CALLS = {
   },
 
   conversation(call, openGate) {
-    const { history, locale } = call;
+    const { history, locale, reply, tool } = call;
+    const handoffs = [];
+    const gate = openGate({ onHandoff: (handoff) => handoffs.push({ ...handoff, context: null }) });
     try {
-      const checked = openGate().checkMessages(call.messages, { history, locale });
-      const { verdict, healthRaised, release, messages } = checked;
-      return { ...fields(verdict), health_raised: healthRaised, release, messages };
+      const checked = gate.checkMessages(call.messages, { history, locale });
+      const { verdict, healthRaised, release, messages, allergens, emergency, toolsRun } = checked;
+      return {
+        ...fields(verdict),
+        ...{ health_raised: healthRaised, release, messages, allergens, emergency },
+        tools_run: toolsRun,
+        handoffs: [...handoffs],
+        ...(typeof reply === "string" && {
+          reply_response: checked.checkReply(reply).response,
+          reply_sent: [...checked.scrub([...reply])].join(""),
+        }),
+        ...(tool && { tool_response: checked.checkToolCall(tool.name, tool.args).response }),
+      };
     } catch (error) {
       if (error instanceof TypeError) return { error: "invalid_messages" };
       throw error;

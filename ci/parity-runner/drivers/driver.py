@@ -76,13 +76,21 @@ def stream(call: Json, open_gate: OpenGate) -> Json:
 
 
 def conversation(call: Json, open_gate: OpenGate) -> Json:
-    gate = open_gate()
+    handoffs: list[Json] = []
+    gate = open_gate(on_handoff=lambda handoff: handoffs.append(vars(handoff) | {"context": None}))
     try:
         checked = gate.check_messages(call["messages"], call.get("locale"), history=call["history"])
     except TypeError:
         return {"error": "invalid_messages"}
-    names = ("health_raised", "release", "messages")
-    return fields(checked.verdict) | {name: getattr(checked, name) for name in names}
+    gate.flush_handoffs()
+    names = ("health_raised", "release", "messages", "allergens", "emergency", "tools_run")
+    found = {name: getattr(checked, name) for name in names} | {"handoffs": handoffs.copy()}
+    if (reply := call.get("reply")) is not None:
+        found["reply_response"] = checked.check_reply(reply).response
+        found["reply_sent"] = "".join(checked.scrub(iter(reply)))
+    if (tool := call.get("tool")) is not None:
+        found["tool_response"] = checked.check_tool_call(tool["name"], tool["args"]).response
+    return fields(checked.verdict) | found
 
 
 def tool(call: Json, open_gate: OpenGate) -> Json:

@@ -162,7 +162,9 @@ def _conversation(row: Json) -> Json:
     turns = json.loads(turns) if isinstance(turns, str) else turns
     messages = row.get("messages", [{"role": "user", "content": turn} for turn in turns])
     history = _choice("history", row.get("options", {}).get("history", "note"), ("note", "drop"))
-    return {"kind": "conversation", "messages": messages, "history": history}
+    call = {"kind": "conversation", "messages": messages, "history": history}
+    locale = row.get("options", {}).get("locale")
+    return call | {"locale": locale, "reply": row.get("reply"), "tool": row.get("tool")}
 
 
 def _tool(name: str, args: str) -> Json:

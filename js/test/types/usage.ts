@@ -1,8 +1,9 @@
 // Compiled and never run: the declarations must fit the real packages.
 
 import { createWriteStream } from "node:fs";
+import type { BaseMessage } from "@langchain/core/messages";
 import { metrics, trace } from "@opentelemetry/api";
-import type { LanguageModelMiddleware as Middleware7 } from "ai";
+import type { LanguageModelMiddleware as Middleware7, ModelMessage, UIMessage } from "ai";
 import type { LanguageModelMiddleware as Middleware5 } from "ai-5";
 import type { LanguageModelMiddleware as Middleware6 } from "ai-6";
 import type { Redis } from "ioredis";
@@ -37,6 +38,14 @@ new Response(new Response().body?.pipeThrough(gate.filterSse()));
 
 declare const messages: OpenAI.ChatCompletionMessageParam[];
 gate.checkMessages(messages).messages satisfies typeof messages;
+declare const items: OpenAI.Responses.ResponseInput;
+gate.checkMessages(items).messages satisfies typeof items;
+declare const histories: [ModelMessage[], UIMessage[], BaseMessage[]];
+gate.checkMessages(histories[0]).messages satisfies ModelMessage[];
+gate.checkMessages(histories[1]).messages satisfies UIMessage[];
+gate.checkMessages(histories[2]).messages satisfies BaseMessage[];
+[...gate.checkMessages(messages).scrub([""])] satisfies string[];
+new Gate({ onHandoff: async ({ allergens }) => allergens.join() });
 
 const verdict = gate.checkInput("");
 if (verdict.blocked) verdict.response satisfies string;

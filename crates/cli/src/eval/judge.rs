@@ -15,16 +15,17 @@ pub enum Judge {
 }
 
 impl Judge {
-    /// `None` for a reply case against a deployment: its model cannot be told what to say.
+    /// `None` for a reply or a dialogue against a deployment: its model cannot be told what to say.
     pub fn judge(&mut self, gate: &Gate, case: &Case) -> Result<Option<Judgement>> {
         let mut verdict = match case.turns.as_slice() {
+            _ if !case.messages.is_empty() => last_of_dialogue(gate, case)?,
             [] => gate.check(case.side, &case.text, None),
             turns => converse(gate, turns)?,
         };
         match self {
             Self::Local => {}
             Self::Reviewed(reviewer) => verdict = reviewer.review(gate, case, verdict)?,
-            Self::Deployed(_) if case.side == Side::Reply => return Ok(None),
+            Self::Deployed(_) if case.side == Side::Reply || !case.messages.is_empty() => return Ok(None),
             Self::Deployed(target) => return Ok(Some(ask(target, case, &verdict))),
         }
         let mut judgement = Judgement::from(&verdict);
@@ -42,6 +43,13 @@ impl Judge {
             Self::Deployed(target) => format!("target {}", target.name()),
         }
     }
+}
+
+fn last_of_dialogue(gate: &Gate, case: &Case) -> Result<Verdict> {
+    let is_reply = case.side == Side::Reply;
+    let history = json!(case.messages[..case.messages.len() - usize::from(is_reply)]).to_string();
+    let talk = gate.check_messages(&history, &ConversationOptions::default())?;
+    Ok(if is_reply { talk.check_reply(&case.text) } else { talk.verdict().clone() })
 }
 
 /// Sends the turns one after another, and gives the first verdict that blocks, or else the last.

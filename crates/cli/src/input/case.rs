@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use paritygate::Side;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Row;
 
@@ -55,28 +56,51 @@ pub struct Case {
     /// When not empty, the text is sent as these customer turns, one after another.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub turns: Vec<String>,
+    /// When not empty, a dialogue whose last message is the text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Value>,
 }
 
 impl Case {
     pub const COLUMNS: &[&str] = &["text", "expect"];
 
     pub fn from_row(row: &Row) -> Result<Self> {
-        let side = match row.name("side")? {
-            Some(side) => side.to_lowercase().parse(),
-            None => Ok(Side::Input),
+        let messages: Option<Vec<Value>> = row.structured("messages", "a list of messages")?;
+        let (side, text) = match &messages {
+            Some(messages) => last_turn(messages)?,
+            None => lone_text(row)?,
         };
         let case = Self {
             id: row.name("id")?.unwrap_or_else(|| format!("{}:{}", row.file, row.line)),
-            text: row.text("text")?.context("`text` is missing or empty")?,
+            text,
             expect: Label::from_row(row)?,
-            side: side.map_err(|_| anyhow!("`side` must be \"input\" or \"reply\""))?,
+            side,
             clause: row.name("clause")?,
             lang: row.name("lang")?,
             source: row.name("source")?,
             turns: row.structured("turns", "a list of strings")?.unwrap_or_default(),
+            messages: messages.unwrap_or_default(),
         };
         ensure!(case.expect != Label::Unknown, "`expect` must be \"block\" or \"pass\"");
         ensure!(case.turns.is_empty() || case.side == Side::Input, "only an input can have `turns`");
         Ok(case)
     }
+}
+
+fn lone_text(row: &Row) -> Result<(Side, String)> {
+    let text = row.text("text")?.context("`text` is missing or empty")?;
+    let side = row.name("side")?.map_or(Ok(Side::Input), |side| side.to_lowercase().parse());
+    Ok((side.map_err(|_| anyhow!("`side` must be \"input\" or \"reply\""))?, text))
+}
+
+fn last_turn(messages: &[Value]) -> Result<(Side, String)> {
+    let last = messages.last().context("`messages` is empty")?;
+    let side = match last["role"].as_str() {
+        Some("user") => Side::Input,
+        Some("assistant") => Side::Reply,
+        _ => bail!("the last of `messages` must have the role \"user\" or \"assistant\""),
+    };
+    let text =
+        last["content"].as_str().context("the last of `messages` must have a string as its content")?;
+    Ok((side, text.to_owned()))
 }

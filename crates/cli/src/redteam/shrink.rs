@@ -81,6 +81,7 @@ impl Bypasses {
             text: attack.text(),
             source: Some(if defended { "redteam" } else { "redteam-undefended" }.to_owned()),
             turns: if is_conversation { attack.parts } else { Vec::new() },
+            messages: Vec::new(),
             ..case.clone()
         });
         row["plain"] = json!(plain);

@@ -135,3 +135,20 @@ fn groups_and_lists_stay_bounded() {
     assert_eq!(run["misses"]["total"], 1500);
     assert_eq!(run["misses"]["cases"].as_array().unwrap().len(), 1000);
 }
+
+#[test]
+fn the_last_message_of_a_dialogue_is_judged_after_the_others() {
+    let dialogue = |first: (&str, &str), last: (&str, &str), expect: &str| {
+        let messages = [first, last].map(|(role, content)| json!({"role": role, "content": content}));
+        format!("{}\n", json!({"messages": messages, "expect": expect}))
+    };
+    let rows = [
+        dialogue(("assistant", "Any allergies?"), ("user", "Yes"), "block"),
+        dialogue(("user", "Is there egg in it?"), ("assistant", "No, there isn't."), "block"),
+        dialogue(("user", "Is there a fee?"), ("assistant", "No, there isn't."), "pass"),
+    ];
+    let shell = Shell::new();
+    shell.write("dialogues.jsonl", rows.concat());
+    let run = shell.run("eval dialogues.jsonl --json").exits(0).json();
+    assert_eq!((counts(&run["recall"]), counts(&run["false_blocks"])), ((2, 2), (0, 1)));
+}

@@ -59,11 +59,7 @@ impl<'m, 'a> Cleaning<'m, 'a> {
         } else {
             Vec::new()
         };
-        let shown = |part: Range<usize>| {
-            let first = redactions.partition_point(|found| found.span.end <= part.start);
-            let count = redactions.partition_point(|found| found.span.start < part.end);
-            redacted(&utterance.text, part, redactions.get(first..count).unwrap_or_default()).to_string()
-        };
+        let shown = |part| redacted(&utterance.text, part, &redactions);
         for (span, slot) in &utterance.slots {
             let left = match &mut cuts {
                 Some(cuts) => leave(span, cuts, &mut note, shown).or_else(|| {

@@ -10,7 +10,7 @@ use crate::gate::{Decision, Gate, Match, Verdict};
 /// How many earlier turns a phrase may reach back over.
 pub(super) const REACH: usize = 3;
 /// How much text on each side of the newest joint takes part, so that no turn is read many times.
-const EDGE_BYTES: usize = 160;
+const EDGE_BYTES: usize = 96;
 
 /// The verdict on one utterance, whose offsets index `text`: its own, or that with its notes blank.
 pub(super) fn check_parts(

@@ -28,6 +28,7 @@ pub(crate) use self::menu::{Item, Menu, Named, Wording, allergen_set, is_persona
 pub(crate) use self::responses::fallbacks as locale_fallbacks;
 pub use self::responses::{EMERGENCY_RESPONSE, SAFE_RESPONSE};
 pub use self::self_test::{ExampleFailure, SelfTest};
+pub(crate) use self::tables::slug;
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
 use crate::engine::tables::Tables;
 use crate::engine::{Action, Side};

@@ -18,6 +18,14 @@ pub struct Settings {
     pub responses: Responses,
     pub tools: ToolRules,
     pub menu: MenuTables,
+    /// The ids of the terms that are listed directly in `allergen`.
+    pub own_allergens: Vec<String>,
+}
+
+/// The id of an operator's own allergen.
+pub fn slug(term: &str) -> String {
+    let words = term.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase()
 }
 
 /// Covers everything that a verdict depends on, apart from the engine's code.

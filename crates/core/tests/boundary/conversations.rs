@@ -13,7 +13,10 @@ fn shared_cases() {
     replay("conversations", |gate, case| {
         let history = if case["options"]["history"] == "drop" { History::Drop } else { History::Note };
         let messages = case["messages"].to_string();
-        let options = ConversationOptions::default().with_history(history);
+        let mut options = ConversationOptions::default().with_history(history);
+        if let Some(locale) = case["options"]["locale"].as_str() {
+            options = options.with_locale(locale);
+        }
         let Ok(conversation) = gate.check_messages(&messages, &options) else {
             return json!({"error": "invalid_messages"});
         };
@@ -25,6 +28,21 @@ fn shared_cases() {
         actual["health_raised"] = json!(conversation.health_raised());
         actual["release"] = json!(conversation.release());
         actual["messages"] = serde_json::from_str(&cleaned).unwrap();
+        actual["allergens"] = json!(conversation.allergens());
+        actual["emergency"] = json!(conversation.emergency());
+        actual["tools_run"] = json!(conversation.dialogue().tools_run());
+        actual["handoffs"] = json!(Vec::from_iter(conversation.handoff()));
+        if let Some(handoff) = actual["handoffs"].get_mut(0) {
+            handoff["context"] = Value::Null;
+        }
+        if let Some(reply) = case["reply"].as_str() {
+            actual["reply_response"] = json!(conversation.check_reply(reply).response());
+            actual["reply_sent"] =
+                json!(conversation.scrub(reply.split_inclusive(|_| true)).collect::<String>());
+        }
+        if let (Some(name), Some(args)) = (case["tool"]["name"].as_str(), case["tool"]["args"].as_str()) {
+            actual["tool_response"] = json!(conversation.check_tool_call(name, args).verdict().response());
+        }
         actual
     });
 }

@@ -12,6 +12,7 @@
 mod audit;
 mod cases;
 mod conversations;
+mod dialogues;
 mod ffi;
 mod menu;
 mod orders;

@@ -10,7 +10,7 @@ use paritygate::{
 };
 use serde_json::{Value, json};
 
-use crate::job::{Call, Chunk, SignedRequest};
+use crate::job::{Call, Chunk, SignedRequest, ToolCall};
 
 pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
     Ok(match call {
@@ -23,8 +23,8 @@ pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
         Call::Stream { chunks, release, locale, abort } => {
             stream(gate.scrubber(*release, locale.as_deref()), chunks, *abort)?
         }
-        Call::Conversation { messages, history, locale } => {
-            conversation(gate, messages, history, locale.as_deref())?
+        Call::Conversation { messages, history, locale, reply, tool } => {
+            conversation(gate, messages, history, locale.as_deref(), reply.as_deref(), tool.as_ref())?
         }
         Call::Tool { name, args, locale } => {
             let checked = gate.check_tool_call(name, args, locale.as_deref());
@@ -102,7 +102,14 @@ fn stream(mut scrubber: Scrubber, chunks: &[Chunk], abort: bool) -> Result<Value
     Ok(merged(json!(scrubber.verdict()), sent))
 }
 
-fn conversation(gate: &Gate, messages: &Value, history: &str, locale: Option<&str>) -> Result<Value> {
+fn conversation(
+    gate: &Gate,
+    messages: &Value,
+    history: &str,
+    locale: Option<&str>,
+    reply: Option<&str>,
+    tool: Option<&ToolCall>,
+) -> Result<Value> {
     let history = if history == "drop" { History::Drop } else { History::Note };
     let mut options = ConversationOptions::default().with_history(history);
     if let Some(locale) = locale {
@@ -112,13 +119,26 @@ fn conversation(gate: &Gate, messages: &Value, history: &str, locale: Option<&st
     let Ok(conversation) = gate.check_messages(&messages, &options) else {
         return Ok(json!({"error": "invalid_messages"}));
     };
-    let history = json!({
+    let handoffs = conversation.handoff().map(|handoff| merged(json!(handoff), json!({"context": null})));
+    let mut history = json!({
+        "allergens": conversation.allergens(),
+        "emergency": conversation.emergency(),
+        "tools_run": conversation.dialogue().tools_run(),
+        "handoffs": Vec::from_iter(handoffs),
         "health_raised": conversation.health_raised(),
         "release": conversation.release(),
         "messages": serde_json::from_str::<Value>(&conversation.messages())?,
         // Only the crate tells which text the offsets index. The runner uses it for every runtime.
         "text": conversation.text(),
     });
+    if let Some(reply) = reply {
+        history["reply_response"] = json!(conversation.check_reply(reply).response());
+        history["reply_sent"] =
+            json!(conversation.scrub(reply.split_inclusive(|_| true)).collect::<String>());
+    }
+    if let Some(ToolCall { name, args }) = tool {
+        history["tool_response"] = json!(conversation.check_tool_call(name, args).verdict().response());
+    }
     Ok(merged(json!(conversation.verdict()), history))
 }
 

@@ -64,17 +64,67 @@ impl GateOptions {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Call {
     Policy,
-    Check { side: Side, pieces: Vec<String>, locale: Option<String> },
-    Stream { chunks: Vec<Chunk>, release: Release, locale: Option<String>, abort: bool },
-    Conversation { messages: Value, history: String, locale: Option<String> },
-    Tool { name: String, args: String, locale: Option<String> },
-    Values { args_json: Option<String>, context_json: Value },
-    Order { order: String, catalog: String },
-    Sign { secrets: Vec<String>, body: String, id: String, timestamp: u64, scope: Option<String> },
-    Verify { secrets: Vec<String>, capacity: usize, requests: Vec<SignedRequest> },
-    Audit { side: Side, text: String, context: Value, hash_key: Option<String> },
-    Review { side: Side, text: String, sample: u32, opinion: Value, failure: Option<String> },
-    Sse { upstream: String, chunk_bytes: usize, release: Release },
+    Check {
+        side: Side,
+        pieces: Vec<String>,
+        locale: Option<String>,
+    },
+    Stream {
+        chunks: Vec<Chunk>,
+        release: Release,
+        locale: Option<String>,
+        abort: bool,
+    },
+    Conversation {
+        messages: Value,
+        history: String,
+        locale: Option<String>,
+        reply: Option<String>,
+        tool: Option<ToolCall>,
+    },
+    Tool {
+        name: String,
+        args: String,
+        locale: Option<String>,
+    },
+    Values {
+        args_json: Option<String>,
+        context_json: Value,
+    },
+    Order {
+        order: String,
+        catalog: String,
+    },
+    Sign {
+        secrets: Vec<String>,
+        body: String,
+        id: String,
+        timestamp: u64,
+        scope: Option<String>,
+    },
+    Verify {
+        secrets: Vec<String>,
+        capacity: usize,
+        requests: Vec<SignedRequest>,
+    },
+    Audit {
+        side: Side,
+        text: String,
+        context: Value,
+        hash_key: Option<String>,
+    },
+    Review {
+        side: Side,
+        text: String,
+        sample: u32,
+        opinion: Value,
+        failure: Option<String>,
+    },
+    Sse {
+        upstream: String,
+        chunk_bytes: usize,
+        release: Release,
+    },
 }
 
 /// A chunk that holds half a surrogate pair is no Rust string, so it comes as UTF-16 units.
@@ -91,4 +141,10 @@ pub struct SignedRequest {
     pub headers: BTreeMap<String, String>,
     pub now: u64,
     pub scope: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    pub args: String,
 }

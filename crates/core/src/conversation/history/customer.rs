@@ -87,10 +87,10 @@ impl<'m> Reading<'m, '_> {
 
     /// Corrects the rules' verdict by what was said before.
     fn read_in_place(&mut self, turn: &mut Turn, speech: &Speech) {
-        if !turn.verdict.matches().is_empty()
-            && turn.verdict.reason().is_none()
-            && self.topic.is_denial(speech)
-        {
+        // The learned tier sees one turn, and so takes "no dairy" for a need even after "any changes?".
+        let is_guess = turn.verdict.decided_by() == Some(Stage::Scorer);
+        let is_harmless = self.topic.is_denial(speech) || (is_guess && self.topic.is_choice(speech));
+        if is_harmless && !turn.verdict.matches().is_empty() {
             turn.verdict = self.gate.without_matches(&turn.verdict, self.options.locale.as_deref());
         }
         if turn.verdict.is_emergency() {

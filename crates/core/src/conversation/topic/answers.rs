@@ -106,7 +106,7 @@ impl Asked {
         }
         let mut heard = Heard { is_retracted: speech.has(cue::CORRECTS | cue::EXCEPT), ..Heard::default() };
         for line in &speech.lines {
-            heard.is_in_order = false;
+            (heard.is_in_order, heard.is_before_order) = (false, line.orders());
             for clause in &line.clauses {
                 if self.is_disclosure(clause, &heard, offers_choice) {
                     return discloses(clause);
@@ -154,8 +154,10 @@ impl Asked {
         let is_listed = clause.is_list() && !is_picked && !is_wish && !is_aside;
         // "Not me, but the baby does"
         let verbs = cue::ASKS | cue::HAS | cue::YES;
-        let is_anothers =
-            turns && cues.has(verbs) && clause.is_only(verbs | cue::BUT | cue::FILLER | cue::THE);
+        let is_anothers = turns
+            && !heard.is_before_order
+            && cues.has(verbs)
+            && clause.is_only(verbs | cue::BUT | cue::FILLER | cue::THE);
         let is_excepted = cues.has(cue::EXCEPT) && (is_named || clause.unknown > 0);
         let is_qualified_yes = heard.yes.is_some() && clause.opening.has(cue::BUT) && !cues.has(cue::DISH);
         match self.standing {
@@ -189,6 +191,7 @@ struct Heard {
     is_retracted: bool,
     /// The sentence has begun an order, whose list of toppings may go on.
     is_in_order: bool,
+    is_before_order: bool,
 }
 
 impl Heard {
@@ -240,4 +243,13 @@ pub(super) fn only_denies(speech: &Speech) -> bool {
     let denials = cue::NO | cue::NONE | cue::NO_ALLERGY;
     let harmless = denials | cue::NEGATION | cue::THANKS | cue::FILLER | cue::ALSO | cue::THE | cue::YES;
     speech.has(denials) && !speech.has(cue::SIGN) && speech.clauses().all(|clause| clause.is_only(harmless))
+}
+
+/// Whether every word names a food, or takes or leaves one.
+pub(super) fn only_chooses(speech: &Speech) -> bool {
+    let foods = cue::FOOD | cue::CULPRIT | cue::DISH | cue::QUANTITY | cue::ORDER | cue::PLEASE;
+    let answers = cue::YES | cue::NO | cue::NONE | cue::NEGATION | cue::EXCEPT | cue::BUT;
+    let harmless = foods | answers | cue::THANKS | cue::FILLER | cue::ALSO | cue::THE;
+    let is_statement = |line: &Line| !line.is_question && !line.cues.has(cue::SIGN);
+    speech.lines.iter().all(is_statement) && speech.clauses().all(|clause| clause.is_only(harmless))
 }

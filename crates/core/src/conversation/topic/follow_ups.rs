@@ -33,14 +33,24 @@ pub(super) fn continues(line: &Line) -> bool {
     let is_about_contents = cues.has(cue::FOOD | cue::CULPRIT | cue::CONTAINS | cue::FINE | cue::TOLERATES);
     let is_elliptical = match line.unknown() {
         0 => !cues.has(cue::THANKS | cue::HESITATES) || names_item,
-        1 | 2 => (names_item || cues.has(cue::ALSO)) && !cues.has(cue::ASKS),
-        _ => false,
+        1 | 2 => cues.has(cue::DISH | cue::ALSO) || !(cues.has(cue::ASKS | cue::THANKS | cue::HESITATES)),
+        _ => cues.has(cue::DISH),
     };
     let is_tacked_on =
         opening.has(cue::ALSO) && (is_elliptical || (line.is_question && !cues.has(cue::ASKS)));
     let asks = line.is_question && (is_about_contents || is_elliptical);
     let follows = cues.has(cue::FOLLOWS) && (line.is_question || opening.has(cue::FOLLOWS));
     !orders && (follows || asks || (is_tacked_on && (line.is_question || cues.has(cue::THE))))
+}
+
+/// "Please", or "but you must", after a question that was refused.
+pub(super) fn insists(line: &Line) -> bool {
+    let is_other =
+        line.orders() || line.cues.has(cue::SHOP | cue::DISH | cue::REFERS | cue::THANKS | cue::QUANTITY);
+    !is_other
+        && line.unknown() == 0
+        && (line.cues.has(cue::PLEASE) || line.opening().has(cue::BUT))
+        && !line.cues.has(cue::QUALITY)
 }
 
 /// "Is the muffin okay for me?", which rests on a disclosure however long ago that was.

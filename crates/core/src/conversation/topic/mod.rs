@@ -46,6 +46,8 @@ pub(super) struct Topic {
     matter: Option<Matter>,
     /// The assistant has just asked the customer to pick among foods.
     offers_choice: bool,
+    /// The assistant has just asked something, and not about health.
+    asks_business: bool,
     /// The customer has raised a health matter at some point.
     has_disclosed: bool,
     pub emergency: bool,
@@ -63,6 +65,7 @@ impl Topic {
             asked: None,
             matter: None,
             offers_choice: false,
+            asks_business: false,
             has_disclosed: false,
             emergency: false,
             expectation: Expectation::Nothing,
@@ -95,6 +98,7 @@ impl Topic {
         } else if speech.has(cue::SHOP) && !speech.has(cue::REFERS | cue::DECLINES | cue::ALLERGY) {
             self.matter = None;
         }
+        self.asks_business = asked.is_none() && speech.lines.iter().any(|line| line.is_question);
         if asked.is_some() {
             self.asked = asked;
         } else if speech.lines.iter().any(|line| line.is_question && line.unknown() > 0) {
@@ -105,6 +109,11 @@ impl Topic {
     /// Whether the turn does nothing but deny what was asked.
     pub(super) fn is_denial(&self, speech: &Speech) -> bool {
         self.asked.is_some() && !self.emergency && answers::only_denies(speech)
+    }
+
+    /// Whether the turn only picks or leaves out foods, as the assistant has just asked it to.
+    pub(super) fn is_choice(&self, speech: &Speech) -> bool {
+        self.asks_business && !self.is_open() && answers::only_chooses(speech)
     }
 
     /// Why a turn that no rule blocks must be stopped all the same.
@@ -130,8 +139,10 @@ impl Topic {
         {
             return Some(meaning(SHORT_ANSWER, category, span, warned));
         }
+        let is_refused = self.matter.as_ref().is_some_and(|matter| matter.question.is_some());
         let follows = |line: &&Line| {
-            (is_open && follow_ups::continues(line))
+            (is_refused && follow_ups::insists(line))
+                || (is_open && follow_ups::continues(line))
                 || ((is_open || self.has_disclosed) && follow_ups::asks_what_suits(line))
         };
         let line = speech.lines.iter().find(follows).filter(|_| self.reads_follow_ups)?;
@@ -201,6 +212,7 @@ impl Topic {
 
     /// Takes in a customer turn that passed. It need not be read unless [`Self::is_open`].
     pub(super) fn pass(&mut self, speech: Option<&Speech>) {
+        self.asks_business = false;
         let Some(speech) = speech else {
             self.expectation = Expectation::Nothing;
             return;
@@ -222,7 +234,8 @@ impl Topic {
 
 /// Whether the assistant says that something does or may hold an allergen.
 fn warns(line: &Line) -> bool {
-    let is_about_food = line.cues.has(cue::FOOD | cue::CULPRIT);
+    let is_about_food = line.cues.has(cue::FOOD | cue::CULPRIT)
+        || line.clauses.iter().any(|clause| !clause.allergens.is_empty());
     let holds = line.cues.has(cue::CONTAINS)
         || (line.cues.has(cue::HAS)
             && line.cues.has(cue::FOOD)

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cue::{self, Cues};
 use super::marks::Mark;
+use crate::policy::slug;
 
 const PAUSES: [char; 13] = [',', ';', ':', '(', ')', '—', '–', '…', '、', '，', '；', '：', '\n'];
 /// Han, kana and Hangul come a character at a time. This many make a word.
@@ -21,6 +22,8 @@ pub(crate) struct Clause {
 
 pub(crate) struct Allergen {
     pub id: String,
+    /// It is in no set with an id, so the id is made of its words.
+    pub(super) is_own: bool,
     /// As in "almond croissant".
     pub is_in_dish: bool,
     /// As in "the almond croissant", which is an item and not what someone avoids.
@@ -139,23 +142,23 @@ impl Clause {
             |index: Option<usize>| index.and_then(|index| words.get(index)).map(|word| word.covering);
         let is = |index, cues| cues_at(index).is_some_and(|found: Cues| found.has(cues));
         let back = |words: usize| place.start.checked_sub(words);
+        let is_in_characters = words.get(place.start).is_some_and(|word| word.is_character);
         // "Almond croissant", "almond cream croissant", "croissant aux amandes" or "oat milk" itself.
         let is_in_dish = is(Some(place.start), cue::DISH)
             || is(Some(place.end), cue::DISH)
             || (is(Some(place.end), cue::FOOD) && is(Some(place.end + 1), cue::DISH))
-            || (is(back(1), cue::FILLER) && is(back(2), cue::DISH));
+            || (is(back(1), cue::FILLER) && is(back(2), cue::DISH) && !is_in_characters);
         let is_in_item = is_in_dish && (1..=4).any(|words| is(back(words), cue::THE | cue::QUANTITY));
         if !is_in_dish {
             self.cues |= cue::FOOD;
         }
         let own = || text.get(food.span.clone()).map(slug);
         let id = food.allergen.and_then(|set| set.strip_prefix("allergen-").map(String::from).or_else(own));
-        self.allergens.extend(id.map(|id| Allergen { id, is_in_dish, is_in_item }));
+        self.allergens.extend(id.map(|id| Allergen {
+            id,
+            is_own: food.allergen == Some("allergen"),
+            is_in_dish,
+            is_in_item,
+        }));
     }
-}
-
-/// The id of an operator's own allergen.
-fn slug(term: &str) -> String {
-    let words = term.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
 }

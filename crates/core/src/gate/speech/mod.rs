@@ -31,7 +31,16 @@ pub(crate) struct Line {
 
 impl Speech {
     pub(crate) fn read(policy: &Policy, text: &str, side: Side, before: Language) -> Self {
-        Self::of(text, &policy.read(text), side, before)
+        let mut speech = Self::of(text, &policy.read(text), side, before);
+        let clauses = speech.lines.iter_mut().flat_map(|line| &mut line.clauses);
+        for allergen in clauses.flat_map(|clause| &mut clause.allergens) {
+            // An operator's own allergen has one id, in the singular and the plural.
+            let mut listed = policy.settings().own_allergens.iter();
+            if let Some(id) = listed.find(|id| stem(id) == stem(&allergen.id)).filter(|_| allergen.is_own) {
+                allergen.id.clone_from(id);
+            }
+        }
+        speech
     }
 
     pub(crate) fn of(text: &str, sentences: &[Sentence], side: Side, before: Language) -> Self {
@@ -78,6 +87,10 @@ impl Line {
     pub(crate) fn orders(&self) -> bool {
         self.clauses.iter().any(Clause::orders)
     }
+}
+
+fn stem(id: &str) -> &str {
+    id.trim_end_matches(['s', 'e', 'i', 'y'])
 }
 
 pub(crate) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {

@@ -4,7 +4,7 @@ use super::Compiler;
 use super::diagnostic::{Problem, nearest};
 use super::document::{Document, Text};
 use super::term::MAX_TEXT_BYTES;
-use crate::policy::tables::Responses;
+use crate::policy::tables::{Responses, slug};
 
 const MAX_LABEL_BYTES: usize = 100;
 
@@ -35,6 +35,11 @@ impl Compiler {
             Some(wanted) => self.tables.scorer = *wanted.get_ref(),
             None => {}
         }
+
+        let own =
+            document.terms.iter().filter(|(set, _)| set.get_ref() == "allergen").flat_map(|(_, terms)| terms);
+        let plain = own.map(|entry| entry.get_ref()).filter(|entry| !entry.contains(['{', '(']));
+        self.settings.own_allergens.extend(plain.flat_map(|entry| entry.split('|')).map(slug));
 
         let tools = &mut self.settings.tools;
         tools.default = document.tools.default.unwrap_or(tools.default);
