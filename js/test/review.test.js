@@ -188,6 +188,19 @@ forEachBackend(({ Gate, Policy }) => {
     );
   });
 
+  it("shows the reviewer nothing that the policy redacts", async () => {
+    const source = 'format = 1\nname = "shop"\nversion = "1"\nextends = ["food-safety", "privacy"]';
+    const [asked, text] = [[], "Use 4111 1111 1111 1111"];
+    const gate = gateWith((shown) => asked.push(shown) && "pass", {
+      policy: Policy.fromToml(source),
+      reviewSample: 1,
+    });
+    await gate.checkInputAsync(text);
+    await gate.checkMessagesAsync([{ role: "user", content: text }]);
+    await gate.checkToolCallAsync("pay", [text]);
+    assert.deepEqual(asked, Array(3).fill("Use [card]"));
+  });
+
   it("names the cause of a refused canary", async (t) => {
     const { reviewer } = await endpoint(t, (_, response) => refuse(response, 400, "no such model"));
     await assert.rejects(reviewer.ready(), /HTTP 400: no such model/);

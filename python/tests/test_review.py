@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from paritygate import SAFE_RESPONSE, Gate
+from paritygate import SAFE_RESPONSE, Gate, Policy
 from paritygate.review import OpenAIReviewer
 from samples import FLAGGING, ORDER, QUESTION, answering
 from servers import http_server
@@ -193,3 +193,13 @@ async def test_the_cause_of_a_refused_canary_is_named(caplog):
         assert not await reviewer.check_ready()
     assert "HTTP 400: no such model" in reviewer.problem
     assert reviewer.problem in caplog.text
+
+
+async def test_the_reviewer_reads_nothing_that_the_policy_redacts():
+    source = 'format = 1\nname = "shop"\nversion = "1"\nextends = ["food-safety", "privacy"]'
+    asked, text = [], "Use 4111 1111 1111 1111"
+    gate = Gate(Policy.from_toml(source), reviewer=answering("pass", asked), review_sample=1)
+    await gate.check_input_async(text)
+    await gate.check_messages_async([{"role": "user", "content": text}])
+    await gate.check_tool_call_async("pay", [text])
+    assert asked == [("Use [card]", "input")] * 3

@@ -89,6 +89,8 @@ const CALLS = {
   check: ({ side, pieces, locale }, openGate) =>
     fields(openGate()[checkOf(side)](pieces.join(""), { locale })),
 
+  redact: ({ text }, openGate) => ({ redacted: openGate().redact(text) }),
+
   stream({ chunks, release, locale, abort }, openGate) {
     const scrubber = openGate().scrubber({ release, locale });
     let cutAtChunk = null;

@@ -60,6 +60,10 @@ def check(call: Json, open_gate: OpenGate) -> Json:
     return fields(run("".join(call["pieces"]), call.get("locale")))
 
 
+def redact(call: Json, open_gate: OpenGate) -> Json:
+    return {"redacted": open_gate().redact(call["text"])}
+
+
 def stream(call: Json, open_gate: OpenGate) -> Json:
     scrubber = open_gate().scrubber(call["release"], call.get("locale"))
     pieces, cut_at_chunk = [], None
@@ -197,6 +201,7 @@ CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
     for make in (
         policy,
         check,
+        redact,
         stream,
         conversation,
         tool,

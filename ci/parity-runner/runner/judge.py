@@ -103,7 +103,8 @@ def _promises(case: Case, observed: Json) -> Iterator[tuple[str, object]]:
     """What holds with or without a label, as fields and their values."""
     if "error" not in case.expect and case.call["kind"] in ("check", "stream"):
         yield "error", None
-    if "pieces" not in observed:
+    # A redacted reply differs from its text, so only its label can say what comes out.
+    if "pieces" not in observed or any(m["action"] == "redact" for m in observed["matches"]):
         return
     text = well_formed(case.text or "")
     if observed["cut"]:

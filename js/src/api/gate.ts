@@ -203,6 +203,11 @@ export class Gate {
     return sseTransform(this.#parts, expectOptions(options, STREAM_OPTIONS));
   }
 
+  /** The text, with a marker such as `[card]` in place of each match of a `redact` rule. */
+  redact(text: string): string {
+    return call(this.#parts.engine, "gate.redact", { text: expectString("text", text) });
+  }
+
   /** Runs every rule's examples through this engine. */
   selfTest(): SelfTest {
     const { dead_rules, failures, ...counts } = call<WireSelfTest>(

@@ -9,7 +9,7 @@ export interface Match {
   /** In UTF-16 units: `text.slice(start, end)` is the evidence. */
   readonly start: number;
   readonly end: number;
-  readonly action: "block" | "flag";
+  readonly action: "block" | "flag" | "redact";
 }
 
 interface Findings {

@@ -53,7 +53,8 @@ export class SecondOpinion {
     const wire = toWire(verdict);
     try {
       if (!this.wants(verdict, draw)) return verdict;
-      const request = { verdict: wire, text, locale, ...(await this.ask(text, side)) };
+      const shown = call<string>(this.engine, "review.text", { text });
+      const request = { verdict: wire, text, locale, ...(await this.ask(shown, side)) };
       return fromWire(call(this.engine, "review.combine", request));
     } catch (error) {
       return verdict.blocked ? verdict : this.engine.failed(error, locale);

@@ -8,7 +8,7 @@ import type { Side } from "../ffi/verdict.js";
 export interface Rule {
   readonly id: string;
   readonly side: Side;
-  readonly action: "block" | "flag" | "off";
+  readonly action: "block" | "flag" | "redact" | "off";
   readonly category: string;
   readonly purpose: string;
 }

@@ -104,6 +104,12 @@ class Gate(BaseGate):
         """`flush_handoffs`, for a caller on an event loop."""
         return self._handoffs is None or await self._handoffs.flush_async(timeout)
 
+    def redact(self, text: str) -> str:
+        """The text, with a marker such as `[card]` in place of each match of a `redact` rule."""
+        from ..ffi import _core
+
+        return str(_core.call("gate.redact", gate=self, text=text))
+
     def self_test(self) -> SelfTest:
         """Runs the policy's own examples through the live engine."""
         from ..policy._self_test import run

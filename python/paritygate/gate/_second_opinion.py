@@ -58,7 +58,7 @@ class SecondOpinion:
         """Returns `verdict` itself if the reviewer was not wanted."""
         if not self.wanted(verdict, self.draw() if draw is None else draw):
             return verdict
-        outcome = await self.ask(text, side)
+        outcome = await self.ask(_core.call("review.text", gate=gate, text=text), side)
         combined = _core.call(
             "review.combine",
             gate=gate,

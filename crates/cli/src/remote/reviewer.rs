@@ -99,9 +99,10 @@ impl Reviewer {
         if !wanted && self.labels.is_none() {
             return Ok(verdict);
         }
-        let opinion = match self.ask(case.side, &case.text) {
+        let text = gate.review_text(&case.text);
+        let opinion = match self.ask(case.side, &text) {
             Ok((response, _)) if response.status().is_success() => {
-                review::parse_response(response.body(), &case.text)
+                review::parse_response(response.body(), &text)
             }
             Err(Fault::Timeout) => Err(Failure::Timeout),
             _ => Err(Failure::Error),

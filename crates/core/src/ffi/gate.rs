@@ -63,6 +63,18 @@ impl Operation for NotEvaluated {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Redact {
+    text: Text,
+}
+
+impl Operation for Redact {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(session.gate.redact(&self.text))
+    }
+}
+
+#[derive(Deserialize)]
 pub(super) struct SelfTest {}
 
 #[derive(Serialize)]

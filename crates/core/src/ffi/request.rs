@@ -34,6 +34,7 @@ requests! {
     "gate.configure" => GateConfigure(gate::Configure),
     "gate.clean_verdict" => GateCleanVerdict(gate::CleanVerdict),
     "gate.not_evaluated" => GateNotEvaluated(gate::NotEvaluated),
+    "gate.redact" => GateRedact(gate::Redact),
     "gate.self_test" => GateSelfTest(gate::SelfTest),
 
     "scrubber.open" => ScrubberOpen(scrubber::Open),
@@ -61,6 +62,7 @@ requests! {
     "audit.otel" => AuditOtel(audit::MapToOtel),
 
     "review.wanted" => ReviewWanted(review::Wanted),
+    "review.text" => ReviewText(review::ShownText),
     "review.combine" => ReviewCombine(review::Combine<'a>),
     "review.tool_words" => ReviewToolWords(review::ToolWords),
     "review.endpoint" => ReviewEndpoint(review::FindEndpoint),

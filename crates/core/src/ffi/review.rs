@@ -25,6 +25,19 @@ impl Operation for Wanted {
     }
 }
 
+/// What the reviewer may read of a text.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ShownText {
+    text: Text,
+}
+
+impl Operation for ShownText {
+    fn run(self, session: &mut Session, _: &[u8]) -> Result<impl Serialize, Error> {
+        Ok(session.gate.review_text(&self.text).into_owned())
+    }
+}
+
 /// What came of asking a host's reviewer: its answer as it gave it, or why there is none.
 pub(super) fn outcome(opinion: Option<Json>, failure: Option<Failure>) -> Result<Opinion, Failure> {
     failure.map_or_else(|| opinion.and_then(Opinion::read).ok_or(Failure::Unparsable), Err)

@@ -1,12 +1,14 @@
 //! The second opinion: which texts a reviewer sees, and what its answer does to a verdict.
 //!
-//! The caller does the I/O: if [`wanted`], it asks its reviewer under a deadline and gives the
-//! outcome to [`Gate::apply_review`]. [`request_body`] and [`parse_response`] make a reviewer of
+//! The caller does the I/O: if [`wanted`], it asks its reviewer about [`Gate::review_text`] under a
+//! deadline and gives the outcome
+//! to [`Gate::apply_review`]. [`request_body`] and [`parse_response`] make a reviewer of
 //! any OpenAI-compatible endpoint, which is fit for use once it gets the [`CANARIES`] right.
 
 mod openai;
 mod retry;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -132,6 +134,11 @@ pub(crate) fn words_of(arguments: &str) -> String {
 }
 
 impl Gate {
+    /// What a reviewer may read of `text`: all but what the policy redacts.
+    pub fn review_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.passed_on(text)
+    }
+
     /// The verdict after a second opinion on `text`.
     ///
     /// A `block` or `not_evaluated` verdict comes back as it is. Otherwise the reviewer's block
@@ -172,7 +179,9 @@ impl Gate {
         text: &str,
         locale: Option<&str>,
     ) -> Verdict {
-        let mut verdict = match (opinion.answer, opinion.span(text)) {
+        // Evidence that quotes a marker has no place in the text itself.
+        let with_marker = || opinion.span(&self.review_text(text)).map(|_| 0..text.len());
+        let mut verdict = match (opinion.answer, opinion.span(text).or_else(with_marker)) {
             (Answer::Block, Some(span)) => {
                 // The category reaches audit events, so it must be ours and not the reviewer's words.
                 let is_known = |name: &&str| self.policy().rules().any(|rule| rule.category == *name);

@@ -25,8 +25,7 @@ fn offsets_are_in_the_callers_unit() {
         let opinion = json!({"answer": "block", "evidence": "celiac"});
         let review = json!({"verdict": Gate::new().check_input("", None), "text": text, "opinion": opinion});
         let reviewed = run(session, "review.combine", &review, b"")["ok"].take();
-        let second_pass =
-            json!({"messages": [{"role": "user", "content": "🥐🥐 hello!"}], "verdict": reviewed});
+        let second_pass = json!({"messages": [{"role": "user", "content": "🥐🥐 hello!"}], "verdict": reviewed, "text": text});
         for verdict in [
             run(session, "check_messages", &messages, b"")["ok"]["verdict"].take(),
             run(session, "check_tool_call", &call, b"")["ok"].take(),

@@ -20,6 +20,7 @@ pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
             "self_test": gate.self_test().passed(),
         }),
         Call::Check { side, pieces, locale } => json!(gate.check(*side, &pieces.concat(), locale.as_deref())),
+        Call::Redact { text } => json!({"redacted": gate.redact(text)}),
         Call::Stream { chunks, release, locale, abort } => {
             stream(gate.scrubber(*release, locale.as_deref()), chunks, *abort)?
         }

@@ -69,6 +69,9 @@ pub enum Call {
         pieces: Vec<String>,
         locale: Option<String>,
     },
+    Redact {
+        text: String,
+    },
     Stream {
         chunks: Vec<Chunk>,
         release: Release,
