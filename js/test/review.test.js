@@ -84,13 +84,14 @@ forEachBackend(({ Gate, Policy }) => {
       ["reviewer_unparsable", () => {}],
       ["reviewer_cannot_assess", () => "cannot_assess"],
     ]) {
-      const closed = await gateWith(reviewer, { reviewTimeout: 10 }).checkInputAsync(FLAGGED);
+      const reviewTimeout = reason === "reviewer_timeout" ? 10 : undefined;
+      const closed = await gateWith(reviewer, { reviewTimeout }).checkInputAsync(FLAGGED);
       assert.deepEqual(
         [closed.decision, closed.reason, closed.blocked],
         ["not_evaluated", reason, true],
       );
       const open = await gateWith(reviewer, {
-        reviewTimeout: 10,
+        reviewTimeout,
         onFailure: "open",
       }).checkInputAsync(FLAGGED);
       assert.deepEqual([open.decision, open.blocked], ["not_evaluated", false]);
