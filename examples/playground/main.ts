@@ -1,6 +1,6 @@
 // Joins the three panels to one gate.
 
-import { Gate } from "paritygate";
+import { Gate, Model, ModelError } from "paritygate";
 import { offerSamples, showCheck } from "./check.js";
 import { byId } from "./dom.js";
 import { compile, source } from "./editor.js";
@@ -11,7 +11,9 @@ const TYPING_PAUSE_MS = 300;
 
 const chooser = byId<HTMLSelectElement>("preset");
 const locale = byId<HTMLInputElement>("locale");
+const modelFile = byId<HTMLInputElement>("model");
 let gate = new Gate();
+let model: Model | undefined;
 let pendingCompile: number | undefined;
 
 function show(): void {
@@ -21,12 +23,36 @@ function show(): void {
 }
 
 function applyPolicy(): void {
-  const policy = compile();
-  if (!policy) return;
-  gate.dispose();
-  gate = new Gate({ policy });
+  const policy = compile() ?? gate.policy;
+  reportModelError(() => {
+    const next = new Gate({ policy, model });
+    gate.dispose();
+    gate = next;
+  });
   policy.dispose();
   show();
+}
+
+function reportModelError(action: () => void): void {
+  const status = byId("model-status");
+  try {
+    action();
+    status.textContent = "";
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    status.textContent = error.message;
+  }
+}
+
+async function loadModel(): Promise<void> {
+  const bytes = await modelFile.files?.[0]?.arrayBuffer();
+  const previous = model;
+  reportModelError(() => {
+    model = bytes && Model.fromBytes(bytes);
+  });
+  if (model === previous) return;
+  applyPolicy();
+  previous?.dispose();
 }
 
 function loadPreset(): void {
@@ -43,6 +69,7 @@ source.addEventListener("input", () => {
   clearTimeout(pendingCompile);
   pendingCompile = setTimeout(applyPolicy, TYPING_PAUSE_MS);
 });
+modelFile.addEventListener("change", loadModel);
 chooser.addEventListener("change", loadPreset);
 chooser.append(...Object.keys(presets).map((name) => new Option(name)));
 loadPreset();

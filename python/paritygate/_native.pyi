@@ -11,6 +11,7 @@ __all__ = [
     "MAX_SCAN_BYTES",
     "SAFE_RESPONSE",
     "Match",
+    "Model",
     "NativeGate",
     "Policy",
     "Scrubber",
@@ -79,6 +80,18 @@ class Verdict:
     def _from_json(json: str, text: str | None = None, pointer: str | None = None) -> Verdict: ...
 
 @final
+class Model:
+    """A model that reads for meaning, in the scorer's place. Gates can share one."""
+
+    @staticmethod
+    def from_bytes(data: Buffer) -> Model:
+        """Loads the contents of a model file, such as `food-safety.bin`. Raises `ModelError`."""
+
+    @property
+    def id(self) -> str:
+        """`sha256:` and the hash of the file, as a policy's `model` key has it."""
+
+@final
 class Policy:
     """A compiled policy. It is immutable, and gates can share one."""
 
@@ -124,6 +137,7 @@ class NativeGate:
     def __new__(
         cls,
         policy: Policy | None,
+        model: Model | None,
         mode: Mode,
         on_failure: OnFailure,
         on_unchecked: OnUnchecked,
@@ -142,6 +156,8 @@ class NativeGate:
 
     @property
     def policy(self) -> Policy: ...
+    @property
+    def model(self) -> Model | None: ...
     @property
     def mode(self) -> Mode: ...
     @property

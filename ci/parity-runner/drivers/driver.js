@@ -7,13 +7,15 @@ const encoder = new TextEncoder();
 export async function runJob(api, job) {
   if (job.format !== 1) throw new Error("this driver reads jobs of format 1");
   const policies = job.policies.map((source) => loadPolicy(api, source));
+  const loaded = job.model && api.Model.fromBytes(fromBase64(job.model));
   const results = [];
   for (const call of job.calls) {
     const { policy, mode, on_failure: onFailure, on_unchecked: onUnchecked } = call.gate;
     let gate;
     const openGate = (more) => {
       if (policies[policy] instanceof Error) throw policies[policy];
-      gate = new api.Gate({ policy: policies[policy], mode, onFailure, onUnchecked, ...more });
+      const model = call.gate.model ? loaded : undefined;
+      gate = new api.Gate({ policy: policies[policy], model, mode, onFailure, onUnchecked, ...more });
       return gate;
     };
     try {
@@ -29,11 +31,16 @@ export async function runJob(api, job) {
   return { backend: api.backend, safe_response: safeResponse, results };
 }
 
+function fromBase64(base64) {
+  const binary = atob(base64);
+  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+}
+
 function loadPolicy(api, { toml, base64 }) {
   try {
     if (toml !== undefined) return api.Policy.fromToml(toml);
     if (base64 === undefined) return api.Policy.foodSafety();
-    return api.Policy.fromBytes(Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)));
+    return api.Policy.fromBytes(fromBase64(base64));
   } catch (error) {
     return error;
   }

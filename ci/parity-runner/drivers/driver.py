@@ -16,6 +16,7 @@ from typing import Any
 from paritygate import (
     SAFE_RESPONSE,
     Gate,
+    Model,
     OrderError,
     Policy,
     PolicyError,
@@ -227,8 +228,9 @@ def load_policy(source: dict[str, str]) -> Policy | PolicyError:
     return Policy.food_safety()
 
 
-def replay(call: Json, policies: list[Policy | PolicyError]) -> Json:
+def replay(call: Json, policies: list[Policy | PolicyError], model: Model | None) -> Json:
     options = call["gate"] | {"policy": policies[call["gate"]["policy"]]}
+    options["model"] = model if options.get("model") else None
     if isinstance(options["policy"], PolicyError):
         first = options["policy"].diagnostics[0]
         place = {"line": first.line, "column": first.column}
@@ -248,7 +250,8 @@ def main() -> None:
     if job["format"] != 1:
         sys.exit("this driver reads jobs of format 1")
     policies = [load_policy(source) for source in job["policies"]]
-    results = [replay(call, policies) for call in job["calls"]]
+    model = Model.from_bytes(base64.b64decode(job["model"])) if "model" in job else None
+    results = [replay(call, policies, model) for call in job["calls"]]
     print(json.dumps({"safe_response": SAFE_RESPONSE.encode().hex(), "results": results}))
 
 

@@ -1,6 +1,7 @@
 """The command line of ci/parity."""
 
 import argparse
+import base64
 import gc
 import sys
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
             runtimes.binding(choice, options.python, options.package)
             for choice in options.runtime or runtimes.BINDINGS
         ]
-        return _run(_cases(options), bindings, options.list)
+        return _run(_cases(options), bindings, options.model, options.list)
     except CannotRun as error:
         print(f"ci/parity: {error}", file=sys.stderr)
     except NoAnswer as error:
@@ -40,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--policy", type=Path, metavar="FILE", help="TOML or compiled [default: food-safety]")
+    add("--model", type=Path, metavar="FILE", help="gives every case's gate this model")
     add(
         "--corpus",
         type=Path,
@@ -82,7 +84,8 @@ def _count(text: str) -> int:
 
 def _cases(options: argparse.Namespace) -> list[Case]:
     policy = read_policy(options.policy) if options.policy else PolicySource()
-    labels_hold = not options.ignore_labels and bool(options.corpus or not options.policy)
+    is_custom = options.policy or options.model
+    labels_hold = not options.ignore_labels and bool(options.corpus or not is_custom)
     if not labels_hold:
         print("Labels are not checked, except in cases that bring their own policy.")
     cases = list(corpus.policy_cases(policy, "policy id and bytes"))
@@ -93,6 +96,19 @@ def _cases(options: argparse.Namespace) -> list[Case]:
     if options.generated:
         print(f"{options.generated} generated strings, seed {options.seed}.")
     return cases + list(generate(options.generated, options.seed, cases, policy))
+
+
+def _with_model(job: Json, model: Path | None) -> Json:
+    """Without `model`, the cases that ask for one get the project's."""
+    for call in job["calls"] if model else []:
+        call["gate"]["model"] = True
+    if not any(call["gate"].get("model") for call in job["calls"]):
+        return job
+    path = model or ROOT / "models" / "food-safety.bin"
+    try:
+        return job | {"model": base64.b64encode(path.read_bytes()).decode()}
+    except OSError as error:
+        raise CannotRun(f"cannot read {path}: {error.strerror}") from None
 
 
 def _job(cases: Sequence[Case], crate: Runtime) -> Json:
@@ -115,9 +131,9 @@ def _job(cases: Sequence[Case], crate: Runtime) -> Json:
     return {"format": 1, "policies": policies, "calls": calls}
 
 
-def _run(cases: Sequence[Case], bindings: Sequence[Runtime], limit: int) -> int:
+def _run(cases: Sequence[Case], bindings: Sequence[Runtime], model: Path | None, limit: int) -> int:
     crate = runtimes.crate()
-    job = _job(cases, crate)
+    job = _with_model(_job(cases, crate), model)
     outcomes = []
     with ThreadPoolExecutor(max_workers=2) as pool:
         answers = [pool.submit(runtime.answer, job) for runtime in (crate, *bindings)]

@@ -52,7 +52,11 @@ def _cases(
 ) -> Iterator[Case]:
     options = dict(row.get("gate") or {})
     own_policy = _take_policy(path, options)
+    if not isinstance(options.get("model", False), bool):
+        raise ValueError("model must be true or false")
     for key, value in options.items():
+        if key == "model":
+            continue
         _choice(key, value, _GATE_OPTIONS[_choice("a gate option", key, tuple(_GATE_OPTIONS))])
     shared = {"gate": options} | _strings(row, "locale")
     expect = _label(row)

@@ -1,4 +1,4 @@
-//! `paritygate policy`, and the `--policy` option that the other commands share.
+//! `paritygate policy`, and the `--policy` and `--model` options that the other commands share.
 
 use std::fmt::{self, Display};
 use std::fs::File;
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::UTF_8;
-use paritygate::{Diagnostic, Gate, Policy, PolicyError};
+use paritygate::{Diagnostic, Gate, Model, Policy, PolicyError};
 use serde::Serialize;
 
 use crate::terminal::{self, Table, visible};
@@ -22,11 +22,19 @@ pub struct PolicyArg {
     /// A policy, as TOML or compiled [default: the built-in food-safety policy]
     #[arg(long = "policy", id = "policy", value_name = "FILE")]
     pub path: Option<PathBuf>,
+    /// A model to run in the scorer's place, such as models/food-safety.bin
+    #[arg(long = "model", id = "model_file", value_name = "FILE")]
+    pub model: Option<PathBuf>,
 }
 
 impl PolicyArg {
     pub fn gate(&self) -> Result<Gate> {
-        Ok(Gate::new().with_policy(load(self.path.as_deref())?))
+        let gate = Gate::new().with_policy(load(self.path.as_deref())?);
+        let Some(path) = &self.model else {
+            return gate.ready().map_err(|error| anyhow!("{error}; name its file with --model"));
+        };
+        let model = Model::from_bytes(&read_start(path, Model::MAX_BYTES as u64 + 1)?);
+        model.and_then(|model| gate.with_model(model).ready()).with_context(|| path.display().to_string())
     }
 }
 
@@ -83,13 +91,18 @@ fn load(path: Option<&Path>) -> Result<Policy> {
     })
 }
 
+fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}
+
 /// The outer error is about the file, the inner one about the policy in it.
 fn parse(path: &Path) -> Result<Result<Policy, PolicyError>> {
     let name = path.display();
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {name}"))?;
+    let bytes = read_start(path, MAX_FILE_BYTES + 1)?;
     ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "{name} is too large to be a policy");
     let (text, _, malformed) = UTF_8.decode(&bytes);
     // TOML cannot hold a NUL, and the compiled form's header always does.

@@ -36,7 +36,7 @@ mod wire;
 pub use conversation::{
     Conversation, ConversationError, ConversationOptions, Dialogue, Edit, Handoff, History, Urgency,
 };
-pub use engine::{Action, MAX_SCAN_BYTES, Side};
+pub use engine::{Action, MAX_SCAN_BYTES, Model, ModelError, Side};
 pub use gate::{
     Decision, Gate, Match, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit, Verdict,
 };

@@ -39,6 +39,12 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
+    pub fn share_model(&mut self, owner: &mut Session) -> Result<()> {
+        self.core()?.share_model(owner.core()?);
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
     pub fn call(&mut self, op: String, request: String, payload: &[u8]) -> Result<String> {
         Ok(self.core()?.call(&op, &request, payload))
     }

@@ -8,6 +8,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use crate::model::{self, Model};
 use crate::policy::Policy;
 use crate::scrubber::{Audit, Scrubber};
 use crate::text::{self, JoinedPairs, run_core};
@@ -31,7 +32,7 @@ impl NativeGate {
     fn judge(&self, side: Side, text: &Bound<'_, PyString>, locale: Option<&str>) -> PyResult<Py<Verdict>> {
         let py = text.py();
         let (text, pairs) = text::decode(text)?;
-        let found = run_core(py, text.len(), || {
+        let found = run_core(py, text.len(), self.core.model().is_some(), || {
             let verdict = self.core.check_unless_clean(side, &text, locale);
             verdict.map(|verdict| verdict.in_units(&text, Unit::CodePoints))
         });
@@ -76,6 +77,7 @@ impl NativeGate {
     fn new(
         py: Python<'_>,
         policy: Option<&Policy>,
+        model: Option<&Model>,
         mode: &str,
         on_failure: &str,
         on_unchecked: &str,
@@ -89,6 +91,10 @@ impl NativeGate {
         if let Some(policy) = policy {
             core = core.with_policy(policy.0.clone());
         }
+        if let Some(model) = model {
+            core = core.with_model(model.0.clone());
+        }
+        let core = core.ready().map_err(|error| model::exception(py, &error))?;
         let clean = |side| Verdict::new(core.clean_verdict(side), JoinedPairs::default());
         Ok(Self {
             clean_input: Py::new(py, clean(Side::Input))?,
@@ -125,6 +131,11 @@ impl NativeGate {
     #[getter]
     fn policy(&self) -> Policy {
         Policy(self.core.policy().clone())
+    }
+
+    #[getter]
+    fn model(&self) -> Option<Model> {
+        self.core.model().cloned().map(Model)
     }
 
     #[getter]
@@ -174,6 +185,6 @@ impl NativeGate {
         let locale = locale.or(dialogue.as_ref().and_then(Dialogue::locale));
         let scrubber = panics::catch(|| gate.scrubber(release, locale))?;
         let failure = self.core.not_evaluated(Reason::InternalError, locale);
-        Ok(Scrubber::new(scrubber, failure, audit))
+        Ok(Scrubber::new(scrubber, failure, self.core.model().is_some(), audit))
     }
 }

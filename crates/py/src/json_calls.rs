@@ -30,8 +30,9 @@ pub fn call(
     request: &str,
     payload: &[u8],
 ) -> PyResult<String> {
-    let work = || ffi::call(&core_gate(gate), Unit::CodePoints, operation, request, payload);
-    Ok(run_core(py, request.len() + payload.len(), work)?)
+    let gate = core_gate(gate);
+    let work = || ffi::call(&gate, Unit::CodePoints, operation, request, payload);
+    Ok(run_core(py, request.len() + payload.len(), gate.model().is_some(), work)?)
 }
 
 /// Holds one SSE filter or one verifier. Threads take turns at it.
@@ -50,8 +51,9 @@ impl Session {
     fn call(&self, py: Python<'_>, operation: &str, request: &str, payload: &[u8]) -> PyResult<String> {
         let mut slot = self.0.lock_py_attached(py).map_err(|_| Panicked)?;
         let mut session = slot.take().ok_or(Panicked)?;
+        let has_model = session.gate().model().is_some();
         let work = || session.call(operation, request, payload);
-        let answer = run_core(py, request.len() + payload.len(), work)?;
+        let answer = run_core(py, request.len() + payload.len(), has_model, work)?;
         *slot = Some(session);
         Ok(answer)
     }

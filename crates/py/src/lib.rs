@@ -6,6 +6,7 @@
 
 mod gate;
 mod json_calls;
+mod model;
 mod panics;
 mod policy;
 mod scrubber;
@@ -33,6 +34,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_SCAN_BYTES", paritygate::MAX_SCAN_BYTES)?;
     module.add_class::<gate::NativeGate>()?;
     module.add_class::<json_calls::Session>()?;
+    module.add_class::<model::Model>()?;
     module.add_class::<policy::Policy>()?;
     module.add_class::<scrubber::Scrubber>()?;
     module.add_class::<verdict::Match>()?;

@@ -33,13 +33,25 @@ pub struct Scrubber {
     /// `None` after a panic, from when on `failure` is the verdict.
     core: Option<paritygate::Scrubber>,
     failure: paritygate::Verdict,
+    has_model: bool,
     decoder: Decoder,
     audit: Option<Audit>,
 }
 
 impl Scrubber {
-    pub fn new(core: paritygate::Scrubber, failure: paritygate::Verdict, audit: Option<Audit>) -> Self {
-        Self { core: Some(core.with_unit(Unit::CodePoints)), failure, decoder: Decoder::default(), audit }
+    pub fn new(
+        core: paritygate::Scrubber,
+        failure: paritygate::Verdict,
+        has_model: bool,
+        audit: Option<Audit>,
+    ) -> Self {
+        Self {
+            core: Some(core.with_unit(Unit::CodePoints)),
+            failure,
+            has_model,
+            decoder: Decoder::default(),
+            audit,
+        }
     }
 
     /// Gives `text` to the core through `step`, and returns what may be sent.
@@ -53,7 +65,7 @@ impl Scrubber {
             return Ok(if self.failure.blocked() { "" } else { text }.to_owned());
         };
         let started = self.audit.is_some().then(Instant::now);
-        let outcome = run_core(py, text.len(), || step(core));
+        let outcome = run_core(py, text.len(), self.has_model, || step(core));
         if let (Some(audit), Some(started)) = (&mut self.audit, started) {
             audit.checking += started.elapsed();
             if let Some(hasher) = &mut audit.hasher {

@@ -11,14 +11,17 @@ use crate::panics::{self, Panicked};
 /// Below this size a check is over sooner than another thread could make use of the GIL.
 const RELEASE_GIL_FROM_BYTES: usize = 4096;
 
-/// Runs core code over `bytes` of input, catching panics and letting other threads run meanwhile.
+/// Runs core code over `bytes` of input, catching panics and letting other threads run meanwhile. A model
+/// takes milliseconds over the shortest text.
 #[inline]
 pub fn run_core<T: Send>(
     py: Python<'_>,
     bytes: usize,
+    has_model: bool,
     work: impl FnOnce() -> T + Send,
 ) -> Result<T, Panicked> {
-    if bytes < RELEASE_GIL_FROM_BYTES { panics::catch(work) } else { py.detach(|| panics::catch(work)) }
+    let is_quick = bytes < RELEASE_GIL_FROM_BYTES && !has_model;
+    if is_quick { panics::catch(work) } else { py.detach(|| panics::catch(work)) }
 }
 
 /// Where two surrogate halves became one character, as ascending code point offsets.

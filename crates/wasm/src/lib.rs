@@ -41,6 +41,11 @@ impl Session {
         Self(self.0.fork())
     }
 
+    #[wasm_bindgen(js_name = shareModel)]
+    pub fn share_model(&mut self, owner: &Self) {
+        self.0.share_model(&owner.0);
+    }
+
     pub fn call(&mut self, op: &str, request: &str, payload: &[u8]) -> String {
         self.0.call(op, request, payload)
     }

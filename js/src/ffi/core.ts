@@ -2,7 +2,7 @@
 
 import { backend } from "#backend";
 import type { CoreSession } from "./backend/types.js";
-import { type Diagnostic, OrderError, PolicyError, SignatureError } from "./errors.js";
+import { type Diagnostic, ModelError, OrderError, PolicyError, SignatureError } from "./errors.js";
 
 /** The core panicked or trapped. Checks turn this into a `not_evaluated` verdict. */
 export class InternalError extends Error {
@@ -17,7 +17,7 @@ export class InternalError extends Error {
 export class TooLargeError extends RangeError {}
 
 interface Refusal {
-  kind: "type" | "value" | "policy" | "order" | "signature";
+  kind: "type" | "value" | "policy" | "model" | "order" | "signature";
   message: string;
   code: string;
   pointer?: string | null;
@@ -32,6 +32,8 @@ function toError({ kind, message, code, pointer, diagnostics }: Refusal): Error 
       return new RangeError(message);
     case "policy":
       return new PolicyError(message, diagnostics);
+    case "model":
+      return new ModelError(message, code);
     case "order":
       return new OrderError(message, code, pointer ?? null);
     case "signature":

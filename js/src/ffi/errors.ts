@@ -24,6 +24,18 @@ export class PolicyError extends Error {
   }
 }
 
+/** A model did not load, or a gate lacks the one that its policy names. */
+export class ModelError extends Error {
+  override readonly name = "ModelError";
+
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
+    super(message);
+  }
+}
+
 /** An order does not agree with the catalog. `pointer` is the JSON Pointer of the value at fault. */
 export class OrderError extends Error {
   override readonly name = "OrderError";

@@ -15,12 +15,17 @@ export class Engine {
 
   constructor(
     policy: Renewable<CoreSession>,
+    model: Renewable<CoreSession> | undefined,
     mode: string,
     onFailure: string,
     onUnchecked: string,
   ) {
     const options = { mode, on_failure: onFailure, on_unchecked: onUnchecked };
-    this.#session = new Renewable(() => prepare(policy.get().session(), "gate.configure", options));
+    this.#session = new Renewable(() => {
+      const session = policy.get().session();
+      if (model) session.shareModel(model.get());
+      return prepare(session, "gate.configure", options);
+    });
     this.#cleanInput = fromWire(call(this, "gate.clean_verdict", { side: "input" }));
     this.#cleanReply = fromWire(call(this, "gate.clean_verdict", { side: "reply" }));
   }

@@ -41,6 +41,16 @@ class PolicyError(_CodedError):
         self.column = diagnostics[0].column
 
 
+class ModelError(_CodedError):
+    """A model did not load, or a gate lacks the one that its policy names."""
+
+    __module__ = "paritygate"
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message, code)
+        self.code = code
+
+
 class OrderError(_CodedError):
     """An order does not agree with the catalog. `pointer` is the JSON Pointer of the fault."""
 

@@ -39,7 +39,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.iter().chain(&self.policy.path)
+        self.files.iter().chain(&self.policy.path).chain(&self.policy.model)
     }
 }
 
@@ -64,7 +64,7 @@ impl Provenance {
         Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION"),
-            policy: gate.policy().id().to_owned(),
+            policy: gate.id().to_owned(),
             judge,
             files: files.iter().map(|file| file.display().to_string()).collect(),
             cases: 0,

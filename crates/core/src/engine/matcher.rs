@@ -2,9 +2,9 @@
 
 use super::findings::{Finding, Findings, Origin};
 use super::index::{Book, Engine, traits};
+use super::learned::Learned;
 use super::phrases::{Matched, Phrases, Search};
 use super::reading::Sentence;
-use super::scorer::Scorer;
 use super::tables::{MAX_GAP, MAX_TERM_WORDS, NAME_AS_CLAIM, Side};
 use super::terms::Terms;
 use super::token::{Stretch, Token, mark};
@@ -51,7 +51,7 @@ impl Buffer {
 pub struct Matcher {
     pub side: Side,
     pub findings: Findings,
-    pub scorer: Option<Scorer>,
+    pub learned: Option<Learned>,
     /// The sentences that have not been taken yet, if somebody wants them.
     pub sentences: Option<Vec<Sentence>>,
     /// The last sentence only affirms, denies or reassures.
@@ -62,9 +62,9 @@ pub struct Matcher {
 
 impl Matcher {
     #[inline]
-    pub fn new(side: Side, scorer: Option<Scorer>, reads: bool) -> Self {
+    pub fn new(side: Side, learned: Option<Learned>, reads: bool) -> Self {
         let (findings, terms, phrases) = (Findings::default(), Terms::new(reads), Phrases::default());
-        Self { side, findings, scorer, sentences: reads.then(Vec::new), only_assents: false, terms, phrases }
+        Self { side, findings, learned, sentences: reads.then(Vec::new), only_assents: false, terms, phrases }
     }
 
     /// Judges a whole sentence.
@@ -73,8 +73,8 @@ impl Matcher {
         self.terms.find(scan.engine, &mut buffer.tokens);
         self.only_assents = self.terms.cover(&buffer.tokens, traits::ASSENTS);
         self.match_rules(scan.engine, Book::from(self.side), &mut buffer.tokens, buffer.matched as u32, None);
-        if let Some(scorer) = &mut self.scorer {
-            scorer.read(scan, buffer.tokens.get(buffer.scored..).unwrap_or_default(), None);
+        if let Some(learned) = &mut self.learned {
+            learned.read(scan, buffer.tokens.get(buffer.scored..).unwrap_or_default(), None);
         }
         self.record(scan.engine, &buffer.tokens);
     }
@@ -100,12 +100,12 @@ impl Matcher {
         let (book, from) = (Book::from(self.side), buffer.matched as u32);
         buffer.matched =
             self.match_rules(scan.engine, book, &mut buffer.tokens, from, Some(horizon)).max(from) as usize;
-        buffer.scored = match &mut self.scorer {
-            Some(scorer) => {
+        buffer.scored = match &mut self.learned {
+            Some(learned) => {
                 let undecided_from =
                     buffer.tokens.get(buffer.matched).map_or(unread_from, |token| token.span.start);
                 let decided = buffer.tokens.get(buffer.scored..buffer.matched).unwrap_or_default();
-                buffer.scored + scorer.read(scan, decided, Some(undecided_from))
+                buffer.scored + learned.read(scan, decided, Some(undecided_from))
             }
             None => buffer.matched,
         };

@@ -4,7 +4,9 @@ use super::decode::Ciphers;
 use super::findings::{Finding, Origin};
 use super::formats::Formats;
 use super::index::Engine;
+use super::learned::Learned;
 use super::matcher::{Matcher, Scan};
+use super::model::{Reader, Remarks, Work};
 use super::reading::Sentence;
 use super::regex::Runs;
 use super::scorer::{Scored, Scorer};
@@ -49,6 +51,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub was_scored: bool,
     pub scored: Option<Scored>,
+    /// Present if it was a model that scored.
+    pub remarks: Option<Remarks>,
     pub has_invisible_text: bool,
     pub has_encoded_text: bool,
     pub is_foreign: bool,
@@ -57,10 +61,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether the model ran out of work before the end.
+    #[inline]
+    pub fn is_partly_unread(&self) -> bool {
+        self.remarks.is_some_and(|remarks| remarks.unread_from.is_some())
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.findings.is_empty()
             && self.scored.is_none()
+            && !self.is_partly_unread()
             && !(self.has_invisible_text || self.has_encoded_text || self.is_foreign)
     }
 }
@@ -91,7 +102,7 @@ impl Scanner {
             layout: Layout::new(side == Side::Reply),
             tokenizer: Tokenizer::default(),
             signs: Signs::default(),
-            structure: Structure::new(Matcher::new(side, scorer, reads)),
+            structure: Structure::new(Matcher::new(side, scorer.map(Learned::Scorer), reads)),
             regexes: (!engine.regexes(side).is_empty()).then(Box::default),
             formats: Formats::default(),
             stopped_at: (0, 0),
@@ -99,10 +110,30 @@ impl Scanner {
         }
     }
 
+    /// Puts a model in the scorer's place, if there is one. Call it before any text is read.
+    #[inline]
+    pub fn use_model(&mut self, work: Option<Work>) {
+        let Matcher { side, learned, .. } = &mut self.structure.matcher;
+        if let Some(work) = work {
+            *learned = Some(Learned::Model(Box::new(Reader::new(work, *side))));
+        }
+    }
+
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
     #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
+        Self::scan_with(engine, side, text, scores, None)
+    }
+
+    pub(super) fn scan_with(
+        engine: &Engine,
+        side: Side,
+        text: &str,
+        scores: bool,
+        work: Option<Work>,
+    ) -> Report {
         let mut scanner = Self::new(engine, Options { side, pace: Pace::Whole, scores, reads: false });
+        scanner.use_model(work);
         scanner.finish(engine, text, true);
         scanner.take_report()
     }
@@ -155,6 +186,9 @@ impl Scanner {
             });
         }
         self.structure.finish(scan);
+        if let Some(Learned::Model(reader)) = &mut self.structure.matcher.learned {
+            reader.flush();
+        }
         self.signs.languages.end_sentence(&engine.coverage);
         self.take_formats(u32::MAX);
         let Matcher { side, findings, .. } = &mut self.structure.matcher;
@@ -167,7 +201,10 @@ impl Scanner {
     #[inline]
     fn read(&mut self, scan: Scan, shown: Shown, span: Span) {
         let Self { tokenizer, signs, structure, regexes, .. } = self;
-        let Matcher { side, findings, .. } = &mut structure.matcher;
+        let Matcher { side, findings, learned, .. } = &mut structure.matcher;
+        if let Some(Learned::Model(reader)) = learned {
+            reader.note(scan.text, shown, span);
+        }
         if let Some(runs) = regexes {
             runs.read(scan.engine.regexes(*side), scan.text, shown, span, findings);
         }
@@ -245,9 +282,17 @@ impl Scanner {
 
     /// Where the earliest text that is known to block starts.
     pub fn first_block(&self) -> Option<u32> {
-        let Matcher { findings, scorer, .. } = &self.structure.matcher;
-        let scored = scorer.as_ref().and_then(|scorer| scorer.best).filter(|best| best.blocks);
+        let Matcher { findings, learned, .. } = &self.structure.matcher;
+        let scored = learned.as_ref().and_then(Learned::best).filter(|best| best.blocks);
         findings.first_block.into_iter().chain(scored.map(|scored| scored.span.start)).min()
+    }
+
+    #[inline]
+    pub fn remarks(&self) -> Option<Remarks> {
+        match &self.structure.matcher.learned {
+            Some(Learned::Model(reader)) => Some(reader.remarks),
+            _ => None,
+        }
     }
 
     pub fn read_until(&self) -> usize {
@@ -274,22 +319,26 @@ impl Scanner {
 
     #[cfg(feature = "training")]
     pub fn scorer(&mut self) -> Option<&mut Scorer> {
-        self.structure.matcher.scorer.as_mut()
+        match &mut self.structure.matcher.learned {
+            Some(Learned::Scorer(scorer)) => Some(scorer),
+            _ => None,
+        }
     }
 
     /// What flags the text that was decided since the last call. A signal holds for all that follows it.
     pub fn take_flags(&mut self) -> Report {
-        let Matcher { findings, scorer, .. } = &mut self.structure.matcher;
+        let Matcher { findings, learned, .. } = &mut self.structure.matcher;
         let (findings, scored) =
-            (std::mem::take(&mut findings.flags), scorer.as_mut().and_then(|scorer| scorer.flag.take()));
-        self.report(findings, scored)
+            (std::mem::take(&mut findings.flags), learned.as_mut().and_then(Learned::take_flag));
+        // Text that is unread is no flag, and does not undo one.
+        Report { remarks: self.remarks().map(|_| Remarks::default()), ..self.report(findings, scored) }
     }
 
     #[inline]
     pub fn take_report(&mut self) -> Report {
-        let Matcher { findings, scorer, .. } = &mut self.structure.matcher;
+        let Matcher { findings, learned, .. } = &mut self.structure.matcher;
         let (findings, scored) =
-            (std::mem::take(&mut findings.confirmed), scorer.as_ref().and_then(|scorer| scorer.best));
+            (std::mem::take(&mut findings.confirmed), learned.as_ref().and_then(Learned::best));
         self.report(findings, scored)
     }
 
@@ -299,8 +348,9 @@ impl Scanner {
         Report {
             side: matcher.side,
             findings,
-            was_scored: matcher.scorer.is_some(),
+            was_scored: matcher.learned.is_some(),
             scored,
+            remarks: self.remarks(),
             has_invisible_text: signs.hidden.is_suspicious || tokenizer.saw_invisible_joint,
             has_encoded_text: false,
             is_foreign: signs.languages.is_foreign(),

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use crate::conversation::ConversationError;
+use crate::engine::ModelError;
 use crate::guard::{OrderError, SignatureError};
 use crate::policy::{Diagnostic, PolicyError};
 use crate::text::json::{self, Json};
@@ -26,6 +27,7 @@ enum Kind {
     Policy { diagnostics: Vec<Diagnostic> },
     Order { pointer: String },
     Signature,
+    Model,
 }
 
 impl Error {
@@ -47,6 +49,12 @@ impl Error {
 impl From<PolicyError> for Error {
     fn from(error: PolicyError) -> Self {
         Self::new(Kind::Policy { diagnostics: error.diagnostics().to_vec() }, "invalid_policy", error)
+    }
+}
+
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self::new(Kind::Model, error.code(), error)
     }
 }
 

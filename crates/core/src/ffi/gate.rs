@@ -31,7 +31,8 @@ impl Operation for Configure {
         session.gate = (session.gate.clone())
             .with_mode(self.mode)
             .with_on_failure(self.on_failure)
-            .with_on_unchecked(self.on_unchecked);
+            .with_on_unchecked(self.on_unchecked)
+            .ready()?;
         Ok(())
     }
 }

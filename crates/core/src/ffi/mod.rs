@@ -11,6 +11,7 @@ mod audit;
 mod conversation;
 mod error;
 mod gate;
+mod model;
 mod order;
 mod policy;
 mod request;

@@ -31,6 +31,9 @@ requests! {
     "policy.from_bytes" => PolicyFromBytes(policy::FromBytes),
     "policy.describe" => PolicyDescribe(policy::Describe),
 
+    "model.from_bytes" => ModelFromBytes(model::FromBytes),
+    "model.id" => ModelId(model::Id),
+
     "gate.configure" => GateConfigure(gate::Configure),
     "gate.clean_verdict" => GateCleanVerdict(gate::CleanVerdict),
     "gate.not_evaluated" => GateNotEvaluated(gate::NotEvaluated),

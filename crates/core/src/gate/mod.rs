@@ -5,6 +5,7 @@ mod emergency;
 mod judge;
 mod language;
 mod menu;
+mod model;
 mod names;
 mod redaction;
 pub(crate) mod speech;
@@ -18,7 +19,7 @@ pub(crate) use self::redaction::{Redaction, redacted};
 pub(crate) use self::verdict::Flags;
 pub use self::verdict::{Match, Verdict};
 use crate::engine::{self, Finding, MAX_SCAN_BYTES, Options, Pace, Report, Scanner, Scored, Weights};
-use crate::engine::{Action, Side};
+use crate::engine::{Action, Model, Side};
 use crate::policy::Responses;
 use crate::policy::{Policy, SelfTest};
 use crate::text::Span;
@@ -33,6 +34,7 @@ use crate::text::Span;
 #[derive(Debug, Clone, Default)]
 pub struct Gate {
     policy: Policy,
+    loaded: model::Loaded,
     mode: Mode,
     on_failure: OnFailure,
     on_unchecked: OnUnchecked,
@@ -49,7 +51,7 @@ impl Gate {
     /// Uses another policy.
     #[must_use]
     pub fn with_policy(self, policy: Policy) -> Self {
-        Self { policy, ..self }
+        Self { loaded: self.loaded.under(&policy), policy, ..self }
     }
 
     /// Sets whether decisions take effect.
@@ -120,18 +122,20 @@ impl Gate {
     /// As [`Gate::check`], without the learned tier.
     pub(crate) fn check_by_rules(&self, side: Side, text: &str, locale: Option<&str>) -> Verdict {
         self.scan(side, text, locale, false)
-            .unwrap_or_else(|| Verdict { checked: stages(false), ..self.clean_verdict(side) })
+            .unwrap_or_else(|| Verdict { checked: stages(None), ..self.clean_verdict(side) })
     }
 
     fn scan(&self, side: Side, whole: &str, locale: Option<&str>, scores: bool) -> Option<Verdict> {
         let engine = self.policy.engine();
         let text = engine::head(whole, MAX_SCAN_BYTES);
         let failure = (text.len() < whole.len()).then_some(Reason::TooLong);
+        let work = self.work(side).filter(|_| scores);
         let run = |scores, reads| {
             // Judges see a long sentence in parts, which must be those of a stream.
             let pace = if reads { Pace::Sentences } else { Pace::Whole };
             let (mut scanner, mut judging) =
                 (Scanner::new(engine, Options { side, pace, scores, reads }), Judging::default());
+            scanner.use_model(work.clone().filter(|_| scores));
             while reads && scanner.step(engine, text, failure.is_none()) {
                 judging.catch_up(self, &mut scanner, text);
             }
@@ -147,11 +151,12 @@ impl Gate {
         }
         let mut report = scanner.take_report();
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {
-            engine::scan_decoded(engine, text, &mut report);
+            engine::scan_decoded(engine, text, work.as_ref(), &mut report);
         }
         let is_clean = report.is_empty()
             && judging.cut.is_none()
             && failure.is_none()
+            && !self.lacks_model()
             && engine.coverage.covers_locale(locale);
         if is_clean {
             return None;
@@ -184,9 +189,9 @@ impl Gate {
             response: None,
             matches: Vec::new(),
             signals: Flags::NONE,
-            checked: stages(self.policy.engine().weights.is_some()),
+            checked: stages(learned_stage(self.loaded.runs(), self.policy.engine().weights.is_some())),
             reason: None,
-            policy: self.policy.shared_id(),
+            policy: self.loaded.id.clone().unwrap_or_else(|| self.policy.shared_id()),
             score: None,
             decided_by: None,
         }
@@ -205,8 +210,14 @@ impl Gate {
             .with(Signal::InvisibleText, report.has_invisible_text)
             .with(Signal::EncodedText, report.has_encoded_text)
             .with(Signal::UnsupportedLanguage, is_unsupported);
-        let verdict =
-            Verdict { signals, checked: stages(report.was_scored), ..self.clean_verdict(report.side) };
+        let failure = (self.lacks_model().then_some(Reason::ModelMissing))
+            .or(failure)
+            .or(report.is_partly_unread().then_some(Reason::TooLong));
+        let verdict = Verdict {
+            signals,
+            checked: stages(learned_stage(report.remarks.is_some(), report.was_scored)),
+            ..self.clean_verdict(report.side)
+        };
         self.weigh(self.with_evidence(verdict, report, cut), failure, locale)
     }
 
@@ -226,8 +237,10 @@ impl Gate {
             Decision::NoMatch
         };
         let mut deciding = verdict.matches.iter().filter(|found| Some(found.action) == strongest);
-        let by_scorer = strongest.is_some() && deciding.all(|found| found.rule == Weights::RULE);
-        let stage = if by_scorer && !refuses_language { Stage::Scorer } else { Stage::Rules };
+        let by_model = verdict.checked.contains(Stage::Model);
+        let by_learned = strongest.is_some() && deciding.all(|found| found.rule == learned_rule(by_model));
+        let stage =
+            learned_stage(by_model, true).filter(|_| by_learned && !refuses_language).unwrap_or(Stage::Rules);
         verdict.decided_by = matches!(decision, Decision::Block | Decision::Flag).then_some(stage);
         self.conclude(verdict, decision, locale)
     }
@@ -253,19 +266,23 @@ impl Gate {
         };
         let mut matches: Vec<Match> = report.findings.iter().filter_map(by_rule).chain(cut).collect();
 
-        // Beside a rule's block, the scorer has something to add only if it cut a reply earlier.
+        // Beside a rule's block, the scorer has something to add only if it cut a reply earlier. So has
+        // a model, or if it sees an emergency that the rules did not.
+        let is_emergency = report.remarks.is_some_and(|remarks| remarks.is_emergency);
+        let is_news = is_emergency && matches.iter().all(|found| found.category != Responses::EMERGENCY);
         let first_block =
             matches.iter().filter(|found| found.action == Action::Block).map(Match::start).min();
         let adds = |scored: &Scored| {
-            first_block.is_none_or(|start| {
-                report.side == Side::Reply && scored.blocks && scored.span.end as usize <= start
-            })
+            is_news
+                || first_block.is_none_or(|start| {
+                    report.side == Side::Reply && scored.blocks && scored.span.end as usize <= start
+                })
         };
         let scored = report.scored.filter(adds);
         matches.extend(scored.map(|Scored { span, blocks, .. }| {
             found(
-                Weights::RULE,
-                Weights::category(report.side),
+                learned_rule(report.remarks.is_some()),
+                if is_emergency { Responses::EMERGENCY } else { Weights::category(report.side) },
                 span,
                 if blocks { Action::Block } else { Action::Flag },
             )
@@ -280,6 +297,14 @@ impl Gate {
     }
 }
 
-fn stages(was_scored: bool) -> Flags<Stage> {
-    Flags::NONE.with(Stage::Rules, true).with(Stage::Scorer, was_scored)
+fn learned_stage(by_model: bool, by_scorer: bool) -> Option<Stage> {
+    by_model.then_some(Stage::Model).or(by_scorer.then_some(Stage::Scorer))
+}
+
+fn learned_rule(by_model: bool) -> &'static str {
+    if by_model { Model::RULE } else { Weights::RULE }
+}
+
+fn stages(learned: Option<Stage>) -> Flags<Stage> {
+    Flags::NONE.with(learned.unwrap_or(Stage::Rules), true).with(Stage::Rules, true)
 }

@@ -59,7 +59,7 @@ named! {
         /// Whole sentences, each as soon as it is decided.
         #[default]
         Sentence = "sentence",
-        /// Everything that can no longer become a match. The scorer does not run.
+        /// Everything that can no longer become a match. Neither scorer nor model runs.
         Eager = "eager",
         /// Nothing until the reply has ended.
         Reply = "reply",
@@ -89,13 +89,15 @@ named! {
         Scorer = "scorer",
         /// The operator's reviewer.
         Reviewer = "reviewer",
+        /// The gate's [`Model`](crate::Model), in the scorer's place.
+        Model = "model",
     }
 }
 
 named! {
     /// Why a text was not evaluated.
     Reason as "reason" {
-        /// It is longer than the scan limit.
+        /// It is longer than the scan limit, or than the model reads in one check.
         TooLong = "too_long",
         /// The stream has not ended yet.
         Unfinished = "unfinished",
@@ -117,6 +119,8 @@ named! {
         ReviewerNotReady = "reviewer_not_ready",
         /// The reviewer said that it cannot tell.
         ReviewerCannotAssess = "reviewer_cannot_assess",
+        /// The policy names a model that the gate does not have.
+        ModelMissing = "model_missing",
     }
 }
 

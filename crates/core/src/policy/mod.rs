@@ -122,6 +122,11 @@ impl Policy {
         &self.settings().version
     }
 
+    /// The policy's `model`: the id of the one model that its gates must have.
+    pub fn model(&self) -> Option<&str> {
+        self.settings().model.as_deref()
+    }
+
     /// What [`Policy::from_toml`] accepted but found doubtful.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings

@@ -15,6 +15,7 @@ use crate::text::named::named;
 pub struct Settings {
     pub name: String,
     pub version: String,
+    pub model: Option<String>,
     pub responses: Responses,
     pub tools: ToolRules,
     pub menu: MenuTables,
@@ -50,7 +51,7 @@ impl Responses {
     pub const IDENTITY: &str = "identity";
     /// Of an irreversible tool call that a stranger's text may have prompted.
     pub const CONFIRMATION: &str = "confirmation";
-    /// The category of a message that only the scorer blocked.
+    /// The category of a message that only the scorer or the model blocked.
     pub const HEALTH: &str = "health";
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::engine::Side;
 use crate::engine::{self, MAX_SCAN_BYTES, Options, Pace, Report, Scanner};
 use crate::gate::Verdict;
-use crate::gate::{Decision, Mode, OnUnchecked, Reason, Release, Unit};
+use crate::gate::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Unit};
 use crate::gate::{Gate, Judging, Redaction, redacted};
 use crate::text::utf16::Utf16Decoder;
 
@@ -88,8 +88,10 @@ impl Scrubber {
         let scores = release != Release::Eager;
         let pace = if scores { Pace::Sentences } else { Pace::Words };
         let options = Options { side: Side::Reply, pace, scores, reads: gate.has_judges() };
+        let mut scanner = Box::new(Scanner::new(gate.policy().engine(), options));
+        scanner.use_model(gate.work(Side::Reply).filter(|_| scores));
         Self {
-            scanner: Box::new(Scanner::new(gate.policy().engine(), options)),
+            scanner,
             gate,
             release,
             locale: locale.map(String::from),
@@ -258,7 +260,13 @@ impl Scrubber {
             .first_block()
             .into_iter()
             .chain(self.judging.cut.as_ref().map(|cut| cut.start as u32))
+            .chain(self.unread_from().filter(|_| self.gate.on_failure() == OnFailure::Closed))
             .min()
+    }
+
+    /// Where the text that a model should have read, and has not, starts.
+    fn unread_from(&self) -> Option<u32> {
+        if self.gate.lacks_model() { Some(0) } else { self.scanner.remarks()?.unread_from }
     }
 
     /// How much may be sent, when all before `limit` is decided.

@@ -3,6 +3,8 @@
 export interface CoreSession {
   /** A new session with the same gate. */
   session(): CoreSession;
+  /** Gives this session's gate the model that another has loaded. */
+  shareModel(owner: CoreSession): void;
   /** Runs an operation. The request and the answer are JSON. */
   call(op: string, request: string, payload: Uint8Array): string;
   /** The verdict as JSON, or nothing for the clean one. */

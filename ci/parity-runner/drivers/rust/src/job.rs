@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use paritygate::{Gate, Mode, OnFailure, OnUnchecked, Policy, PolicyError, Release, Side};
+use paritygate::{Gate, Mode, Model, OnFailure, OnUnchecked, Policy, PolicyError, Release, Side};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,7 +12,15 @@ use serde_json::Value;
 pub struct Job {
     pub format: u32,
     pub policies: Vec<PolicySource>,
+    /// A model file in Base64, for the calls that ask for it.
+    model: Option<String>,
     pub calls: Vec<Step>,
+}
+
+impl Job {
+    pub fn load_model(&self) -> Result<Option<Model>> {
+        self.model.as_ref().map(|encoded| Ok(Model::from_bytes(&BASE64_STANDARD.decode(encoded)?)?)).transpose()
+    }
 }
 
 /// With neither field, the built-in policy.
@@ -45,14 +53,15 @@ pub struct Step {
 pub struct GateOptions {
     /// An index into the job's policies.
     pub policy: usize,
+    model: bool,
     mode: Mode,
     on_failure: OnFailure,
     on_unchecked: OnUnchecked,
 }
 
 impl GateOptions {
-    pub fn build(&self, policy: &Policy) -> Gate {
-        Gate::new()
+    pub fn build(&self, policy: &Policy, model: Option<&Model>) -> Gate {
+        (model.filter(|_| self.model).map_or_else(Gate::new, |model| Gate::new().with_model(model.clone())))
             .with_policy(policy.clone())
             .with_mode(self.mode)
             .with_on_failure(self.on_failure)

@@ -16,8 +16,9 @@ fn main() -> Result<()> {
     let job: Job = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
     ensure!(job.format == 1, "this driver reads jobs of format 1");
     let policies = job.policies.iter().map(PolicySource::load).collect::<Result<Vec<_>>>()?;
+    let model = job.load_model()?;
     let replay = |step: &job::Step| match &policies[step.gate.policy] {
-        Ok(policy) => calls::make(&step.gate.build(policy), &step.call),
+        Ok(policy) => calls::make(&step.gate.build(policy, model.as_ref()), &step.call),
         Err(error) => Ok(calls::policy_error(error)),
     };
     let results = job.calls.iter().map(replay).collect::<Result<Vec<_>>>()?;

@@ -10,6 +10,7 @@ pub use self::ciphers::Ciphers;
 use self::runs::Run;
 use super::findings::{Finding, keep};
 use super::index::Engine;
+use super::model::Work;
 use super::scanner::{Report, Scanner};
 use super::scorer::Scored;
 use super::tables::Action;
@@ -20,13 +21,13 @@ const MAX_DEPTH: usize = 3;
 
 /// Adds to `report`, which is the plain scan of `text`.
 #[cold]
-pub fn scan_decoded(engine: &Engine, text: &str, report: &mut Report) {
+pub fn scan_decoded(engine: &Engine, text: &str, work: Option<&Work>, report: &mut Report) {
     let deciphered = report.ciphers.scan(engine, text);
     add(engine, report, deciphered);
-    scan_level(engine, text, report, MAX_DEPTH);
+    scan_level(engine, text, work, report, MAX_DEPTH);
 }
 
-fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
+fn scan_level(engine: &Engine, text: &str, work: Option<&Work>, report: &mut Report, depth: usize) {
     if !report.may_be_encoded {
         return;
     }
@@ -36,10 +37,14 @@ fn scan_level(engine: &Engine, text: &str, report: &mut Report, depth: usize) {
         return;
     }
     let mut scan_inner = |inner_text: &str, locate: &dyn Fn(Span) -> Option<Span>| {
-        let mut inner = Scanner::scan(engine, Side::Input, inner_text, true);
-        scan_level(engine, inner_text, &mut inner, depth - 1);
+        let mut inner = Scanner::scan_with(engine, Side::Input, inner_text, true, work.cloned());
+        scan_level(engine, inner_text, work, &mut inner, depth - 1);
         report.has_encoded_text |= inner.has_encoded_text;
         let scored = inner.scored.and_then(|scored| Some(Scored { span: locate(scored.span)?, ..scored }));
+        if let Some((remarks, inner)) = report.remarks.as_mut().zip(inner.remarks) {
+            remarks.is_emergency |= inner.is_emergency && scored.is_some();
+            remarks.unread_from = remarks.unread_from.or(inner.unread_from.map(|_| 0));
+        }
         report.scored = scored.into_iter().chain(report.scored).max_by_key(|scored| scored.score);
         add(
             engine,

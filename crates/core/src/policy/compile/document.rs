@@ -52,6 +52,8 @@ pub struct Document {
     pub languages: Vec<Text>,
     /// `false` switches off the learned scorer of food-safety.
     pub scorer: Option<At<bool>>,
+    /// "sha256:" and the hash of a model file. No gate starts without that model.
+    pub model: Option<Text>,
     /// Terms to add, by set.
     pub terms: BTreeMap<Text, Vec<Text>>,
     /// Inherited terms to take out, by set.

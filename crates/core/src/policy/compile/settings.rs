@@ -41,6 +41,17 @@ impl Compiler {
         let plain = own.map(|entry| entry.get_ref()).filter(|entry| !entry.contains(['{', '(']));
         self.settings.own_allergens.extend(plain.flat_map(|entry| entry.split('|')).map(slug));
 
+        if let Some(model) = &document.model {
+            let id = model.get_ref().to_ascii_lowercase();
+            let is_hash = |hash: &str| hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+            if !id.strip_prefix("sha256:").is_some_and(is_hash) {
+                let remedy = "write \"sha256:\" and the 64 digits that `sha256sum` prints for the model file";
+                self.problems
+                    .push(Problem::error("bad_value", "`model` is not a hash", remedy).at(model.span()));
+            }
+            self.settings.model = Some(id);
+        }
+
         let tools = &mut self.settings.tools;
         tools.default = document.tools.default.unwrap_or(tools.default);
         tools.check.extend(document.tools.check.clone());
