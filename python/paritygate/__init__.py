@@ -10,6 +10,7 @@ from ._native import (
     MAX_SCAN_BYTES,
     SAFE_RESPONSE,
     Match,
+    Model,
     Policy,
     Scrubber,
     Verdict,
@@ -22,7 +23,7 @@ from .api._gate import Gate
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .api._conversation import Conversation
-    from .ffi._errors import Diagnostic, OrderError, PolicyError, SignatureError
+    from .ffi._errors import Diagnostic, ModelError, OrderError, PolicyError, SignatureError
     from .gate._handoffs import Handoff
     from .guard._order import PricedItem, PricedOrder, verify_order
     from .guard._signing import ReplayStore, Signer, Verified, Verifier, request_scope
@@ -32,7 +33,7 @@ else:
     _LAZY_NAMES = {
         ".api._conversation": ["Conversation"],
         ".gate._handoffs": ["Handoff"],
-        ".ffi._errors": ["Diagnostic", "OrderError", "PolicyError", "SignatureError"],
+        ".ffi._errors": ["Diagnostic", "ModelError", "OrderError", "PolicyError", "SignatureError"],
         ".guard._order": ["PricedItem", "PricedOrder", "verify_order"],
         ".policy._self_test": ["ExampleFailure", "SelfTest"],
         ".guard._signing": ["ReplayStore", "Signer", "Verified", "Verifier", "request_scope"],
@@ -62,6 +63,8 @@ __all__ = [
     "Gate",
     "Handoff",
     "Match",
+    "Model",
+    "ModelError",
     "OrderError",
     "Policy",
     "PolicyError",

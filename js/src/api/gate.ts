@@ -20,6 +20,7 @@ import type {
 import type { GateParts } from "../gate/parts.js";
 import { SecondOpinion } from "../gate/second-opinion.js";
 import { ToolCallCheck } from "../guard/tools.js";
+import { coreOfModel, Model } from "../policy/model.js";
 import { coreOf, Policy } from "../policy/policy.js";
 import { Scrubber } from "../turn/scrubber.js";
 import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
@@ -42,6 +43,7 @@ interface WireSelfTest extends Pick<SelfTest, "passed" | "examples"> {
 
 const GATE_OPTIONS = [
   "policy",
+  "model",
   "mode",
   "onFailure",
   "onUnchecked",
@@ -66,6 +68,7 @@ function localeOf(options: CheckOptions | undefined): string | undefined {
 /** Checks customer messages, replies and tool calls against one policy. Make one and share it. */
 export class Gate {
   readonly policy: Policy;
+  readonly model: Model | undefined;
   readonly mode: "enforce" | "shadow";
   readonly onFailure: "closed" | "open";
   readonly onUnchecked: "flag" | "block";
@@ -80,11 +83,16 @@ export class Gate {
     if (!(this.policy instanceof Policy)) {
       throw wrongType("policy", "a Policy from the same import as this Gate", policy);
     }
+    this.model = options.model ?? undefined;
+    if (this.model !== undefined && !(this.model instanceof Model)) {
+      throw wrongType("model", "a Model from the same import as this Gate", this.model);
+    }
     this.mode = options.mode ?? "enforce";
     this.onFailure = options.onFailure ?? "closed";
     this.onUnchecked = options.onUnchecked ?? "flag";
     const engine = new Engine(
       coreOf(this.policy),
+      this.model && coreOfModel(this.model),
       expectString("mode", this.mode),
       expectString("onFailure", this.onFailure),
       expectString("onUnchecked", this.onUnchecked),

@@ -1,4 +1,5 @@
 import type { Binary } from "../ffi/arguments.js";
+import type { Model } from "../policy/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { Context, EventSink } from "./events.js";
 import type { OnHandoff } from "./handoffs.js";
@@ -13,6 +14,8 @@ export type Release = "sentence" | "eager" | "reply";
 export interface GateOptions {
   /** By default, the built-in food-safety policy. */
   policy?: Policy | undefined;
+  /** Runs after the rules, in the scorer's place. */
+  model?: Model | undefined;
   /** In `shadow` mode decisions are reported and nothing is blocked. */
   mode?: "enforce" | "shadow" | undefined;
   /** Whether a `not_evaluated` verdict blocks. By default it does. */

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Self
 
-    from .._native import Policy, Verdict
+    from .._native import Model, Policy, Verdict
     from ..conversation._conversation import Message
     from ..ffi._types import (
         Context,
@@ -41,6 +41,7 @@ class Gate(BaseGate):
 
     Args:
         policy: The built-in food-safety policy if None.
+        model: Runs after the rules, in the scorer's place.
         mode: "shadow" reports decisions and blocks nothing.
         on_failure: Whether a text that could not be evaluated is blocked ("closed").
         on_unchecked: What becomes of an image or a language that the policy cannot read.
@@ -59,6 +60,7 @@ class Gate(BaseGate):
         cls,
         policy: Policy | None = None,
         *,
+        model: Model | None = None,
         mode: Mode = "enforce",
         on_failure: OnFailure = "closed",
         on_unchecked: OnUnchecked = "flag",
@@ -70,7 +72,7 @@ class Gate(BaseGate):
         review_sample: float = 0.0,
     ) -> Self:
         listeners = (on_event is not None, on_handoff is not None)
-        gate = super().__new__(cls, policy, mode, on_failure, on_unchecked, *listeners)
+        gate = super().__new__(cls, policy, model, mode, on_failure, on_unchecked, *listeners)
         gate._recorder = gate._second_opinion = gate._handoffs = None
         if on_handoff is not None:
             from ..gate._handoffs import Handoffs
