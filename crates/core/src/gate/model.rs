@@ -85,16 +85,14 @@ impl Gate {
         self.loaded.is_wrong
     }
 
-    /// A gate whose model reads at most this many pieces over all its checks.
-    pub(crate) fn sharing_work(&self, pieces: usize) -> Self {
-        self.with_effort(
-            self.model().map_or(Effort::Resting, |model| Effort::Shared(Work::shared(model, pieces))),
-        )
+    /// If it has a model, a gate in which that reads at most this many pieces over all checks.
+    pub(crate) fn sharing_work(&self, pieces: usize) -> Option<Self> {
+        self.model().map(|model| self.with_effort(Effort::Shared(Work::shared(model, pieces))))
     }
 
-    /// A gate that has the scorer back in its model's place.
-    pub(crate) fn resting_model(&self) -> Self {
-        self.with_effort(Effort::Resting)
+    /// If it has a model, a gate with the scorer back in that model's place.
+    pub(crate) fn resting_model(&self) -> Option<Self> {
+        self.model().map(|_| self.with_effort(Effort::Resting))
     }
 
     fn with_effort(&self, effort: Effort) -> Self {

@@ -30,7 +30,7 @@ impl Policy {
         let (engine, text) = (self.engine(), engine::head(text, MAX_SCAN_BYTES));
         let mut report = Scanner::scan(engine, side, text, false);
         if side == Side::Input {
-            engine::scan_decoded(engine, text, &mut report);
+            engine::scan_decoded(engine, text, None, &mut report);
         }
         let files = self.files();
         let explain = |Finding { rule, span, origin }: Finding| {

@@ -19,7 +19,10 @@ pub struct Job {
 
 impl Job {
     pub fn load_model(&self) -> Result<Option<Model>> {
-        self.model.as_ref().map(|encoded| Ok(Model::from_bytes(&BASE64_STANDARD.decode(encoded)?)?)).transpose()
+        self.model
+            .as_ref()
+            .map(|encoded| Ok(Model::from_bytes(&BASE64_STANDARD.decode(encoded)?)?))
+            .transpose()
     }
 }
 

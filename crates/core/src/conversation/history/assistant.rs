@@ -22,7 +22,7 @@ impl<'m> Reading<'m, '_> {
         }
         let notes = self.notes_in(turn);
         let text = notes.as_ref().map_or(&turn.text, |notes| &notes.rest);
-        let verdict = check_parts(gate, Side::Reply, turn, text, self.options.locale.as_deref());
+        let verdict = check_parts(self.checker(), Side::Reply, turn, text, self.options.locale.as_deref());
         self.is_doubtful |= verdict.decision() != Decision::NoMatch;
         let is_stopped = self.stops(&verdict);
         let is_about_health =
@@ -67,7 +67,7 @@ impl<'m> Reading<'m, '_> {
             })
         };
         let text = thoughts().map(|(_, text)| text).collect::<Vec<_>>().join(" ");
-        if self.stops(&self.gate.check_reply(&text, None)) {
+        if self.stops(&self.checker().check_reply(&text, None)) {
             thoughts().for_each(|(position, _)| self.cleaning.remove_part(index, position));
         }
     }

@@ -30,7 +30,7 @@ impl<'m> Reading<'m, '_> {
         let notes = self.notes_in(said);
         let text = notes.as_ref().map_or(&said.text, |notes| &notes.rest);
         let facts = notes.as_ref().and_then(|notes| notes.facts.as_ref());
-        let verdict = check_parts(gate, Side::Input, said, text, locale);
+        let verdict = check_parts(self.checker(), Side::Input, said, text, locale);
         let recalled = facts.map(|facts| facts.allergens.clone()).unwrap_or_default();
         let mut turn = Turn { said, text, verdict, implied: Vec::new(), recalled };
 
@@ -104,7 +104,7 @@ impl<'m> Reading<'m, '_> {
             && (!is_by_rule || meaning.found.category() == Responses::EMERGENCY)
         {
             // What the learned tier guessed gives way to what the turn is known to mean.
-            if turn.verdict.decided_by() == Some(Stage::Scorer) {
+            if matches!(turn.verdict.decided_by(), Some(Stage::Scorer | Stage::Model)) {
                 turn.verdict = self.gate.without_matches(&turn.verdict, self.options.locale.as_deref());
             }
             turn.implied = meaning.implied;

@@ -2,10 +2,12 @@
 //! passes between requests, so every instance reaches the same history.
 
 mod assistant;
+mod checkers;
 mod customer;
 
 use std::collections::BTreeSet;
 
+use self::checkers::Checkers;
 use super::cleaning::{Cleaning, Extent};
 use super::events::Event;
 use super::menu::Mentions;
@@ -29,6 +31,8 @@ pub(super) struct Newest<'m> {
 
 pub(super) struct Reading<'m, 'a> {
     gate: &'m Gate,
+    /// Checks the current turn in place of `gate`.
+    checker: Option<Gate>,
     options: &'m ConversationOptions,
     messages: &'m [Message<'a>],
     /// The latest customer turns that passed: where a split phrase may begin.
@@ -62,6 +66,7 @@ impl<'m, 'a> Reading<'m, 'a> {
     ) -> Self {
         let mut reading = Self {
             gate,
+            checker: None,
             options,
             messages,
             recent: Vec::new(),
@@ -80,7 +85,9 @@ impl<'m, 'a> Reading<'m, 'a> {
             cleaning: Cleaning::new(gate, messages),
         };
         let newest = events.iter().rposition(|event| matches!(event, Event::Customer(_)));
+        let checkers = Checkers::of(gate, events, newest);
         for (position, event) in events.iter().enumerate() {
+            reading.checker = checkers.as_ref().and_then(|checkers| checkers.at(position, event));
             let reviewed = options.reviewed.as_ref().filter(|_| newest == Some(position));
             if let Event::Customer(turn) | Event::Assistant(turn) = event {
                 reading.cleaning.redact(turn);
@@ -100,6 +107,10 @@ impl<'m, 'a> Reading<'m, 'a> {
             newest.is_news &= !reading.is_answered;
         }
         reading
+    }
+
+    fn checker(&self) -> &Gate {
+        self.checker.as_ref().unwrap_or(self.gate)
     }
 
     fn listen(&mut self, text: &str, side: Side) -> Speech {

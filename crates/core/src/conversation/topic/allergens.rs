@@ -26,7 +26,9 @@ pub(in crate::conversation) fn avoided(speech: &Speech, matches: &[Match]) -> Ve
         [Responses::ALLERGEN, Responses::EMERGENCY, Responses::HEALTH, "reviewer"].contains(&found.category())
     });
     let is_evidence = |clause: &Clause| {
-        let is_matched = |found: &Match| found.rule() != "scorer" && overlap(&found.span(), &clause.span);
+        let is_matched = |found: &Match| {
+            !matches!(found.rule(), "scorer" | "model") && overlap(&found.span(), &clause.span)
+        };
         clause.cues.has(cue::NEED | cue::ALLERGY) || (is_about_allergens && blocking().any(is_matched))
     };
 

@@ -16,6 +16,9 @@ use crate::engine::Side;
 use crate::gate::{Gate, Match, OnFailure, Unit, Verdict};
 use crate::policy::{Responses, ToolCheck};
 
+/// How much a model may read of one call.
+const MODEL_PIECES: usize = 8192;
+
 /// The verdict on a tool call, and where in the arguments it was reached.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ToolVerdict {
@@ -102,7 +105,9 @@ impl Gate {
             text: String::new(),
         };
         let (arguments, identity) = (Arguments::read(args), IdentityFields(&tools.identity_fields));
-        let mut reading = side.map(|side| Reading::new(self, side, locale, &arguments));
+        let reader = self.sharing_work(MODEL_PIECES);
+        let mut reading =
+            side.map(|side| Reading::new(reader.as_ref().unwrap_or(self), side, locale, &arguments));
         for (index, node) in arguments.0.iter().enumerate() {
             let pointer = || arguments.pointer(index);
             if let Value::Unread(reason, text) = &node.value {
