@@ -80,8 +80,8 @@ struct Index {
     numbers: Vec<u32>,
     /// Each slot, and its places in the order of their starts.
     lists: Vec<(u32, Places)>,
-    /// By position: where its clause starts.
-    clauses: Vec<u32>,
+    /// By position: where its clause starts, and where its sentence does.
+    clauses: Vec<(u32, u32)>,
 }
 
 impl Index {
@@ -111,14 +111,22 @@ impl Index {
                 }
             });
         }
-        let mut start = 0;
+        // A stop is here because a term might have gone on past it. Unless one did, it ends the sentence.
+        let (mut clause, mut sentence, mut reach) = (0, 0, 0);
+        let mut hits = search.hits.iter().peekable();
         self.clauses.clear();
-        self.clauses.push(0);
+        self.clauses.push((0, 0));
         self.clauses.extend((1..).zip(search.tokens).map(|(next, token)| {
             if !token.is_word() || token.has(mark::ENDS_CLAUSE) {
-                start = next;
+                clause = next;
             }
-            start
+            if token.ends_sentence() {
+                while let Some(hit) = hits.next_if(|hit| hit.at.first < next) {
+                    reach = hit.at.next.max(reach);
+                }
+                sentence = if reach > next { sentence } else { next };
+            }
+            (clause, sentence)
         }));
     }
 
@@ -131,8 +139,8 @@ impl Index {
     /// How early something can end, and still be within the part's gap of what starts at `first`.
     #[inline]
     fn floor(&self, part: &Part, first: u32) -> u32 {
-        let clause = self.clauses.get(first as usize).filter(|_| !part.crosses_clauses);
-        first.saturating_sub(part.gap.into()).max(clause.copied().unwrap_or(0))
+        let (clause, sentence) = self.clauses.get(first as usize).copied().unwrap_or_default();
+        first.saturating_sub(part.gap.into()).max(if part.crosses_clauses { sentence } else { clause })
     }
 }
 

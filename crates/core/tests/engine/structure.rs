@@ -147,6 +147,7 @@ fn wrapped_lines_abbreviations_emoji_and_stretched_words() {
         "It does not contain e.g. peanuts.",
         "It is 🥜-free!",
         "It is nut-freeee!",
+        "Okay. Nope, no soy.",
         "Try it! #glutenfree",
     ]);
     assert_sent(&[
