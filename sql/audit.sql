@@ -31,6 +31,8 @@ create table if not exists paritygate_audit (
     text_hash   text
 );
 
+alter table paritygate_audit add column if not exists policy_stale_seconds bigint;
+
 create index if not exists paritygate_audit_time on paritygate_audit (time);
 
 -- Supabase serves every table of the public schema over HTTP, to the roles `anon` and

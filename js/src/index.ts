@@ -32,7 +32,8 @@ export {
   type VerifyOptions,
 } from "./guard/signing.js";
 export { Model } from "./policy/model.js";
-export { Policy, type Rule } from "./policy/policy.js";
+export { Policy, type PublicKeys, type Rule } from "./policy/policy.js";
+export { PolicyRefresher, type RefresherOptions } from "./policy/refresher.js";
 export type { Scrubber } from "./turn/scrubber.js";
 export type { Scrubbed } from "./turn/streams.js";
 export { type SseFilter, sseRefusal } from "./wire/sse.js";

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .gate._handoffs import Handoff
     from .guard._order import PricedItem, PricedOrder, verify_order
     from .guard._signing import ReplayStore, Signer, Verified, Verifier, request_scope
+    from .policy._refresher import PolicyRefresher
     from .policy._self_test import ExampleFailure, SelfTest
     from .wire._sse import sse_refusal
 else:
@@ -35,6 +36,7 @@ else:
         ".gate._handoffs": ["Handoff"],
         ".ffi._errors": ["Diagnostic", "ModelError", "OrderError", "PolicyError", "SignatureError"],
         ".guard._order": ["PricedItem", "PricedOrder", "verify_order"],
+        ".policy._refresher": ["PolicyRefresher"],
         ".policy._self_test": ["ExampleFailure", "SelfTest"],
         ".guard._signing": ["ReplayStore", "Signer", "Verified", "Verifier", "request_scope"],
         ".wire._sse": ["sse_refusal"],
@@ -68,6 +70,7 @@ __all__ = [
     "OrderError",
     "Policy",
     "PolicyError",
+    "PolicyRefresher",
     "PricedItem",
     "PricedOrder",
     "ReplayStore",

@@ -11,6 +11,7 @@ mod policy;
 mod redteam;
 mod remote;
 mod scrub;
+mod signing;
 mod stats;
 mod terminal;
 

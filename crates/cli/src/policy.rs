@@ -11,7 +11,7 @@ use paritygate::{Diagnostic, Gate, Model, Policy, PolicyError};
 use serde::Serialize;
 
 use crate::terminal::{self, Table, visible};
-use crate::{Status, input};
+use crate::{Status, input, signing};
 
 const STARTER: &str = include_str!("starter-policy.toml");
 /// Far past the core's own limits; this only keeps a wrong file out of memory.
@@ -68,6 +68,18 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Write NAME.key, which signs policies, and NAME.pub, which checks them
+    Keygen { name: PathBuf },
+    /// Write the signed form, which `Policy.from_signed` and a refresher load
+    Sign {
+        file: PathBuf,
+        /// The .key file
+        #[arg(long, value_name = "FILE")]
+        key: PathBuf,
+        /// Where to write it
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
 }
 
 pub fn run(command: &Command) -> Result<Status> {
@@ -76,6 +88,8 @@ pub fn run(command: &Command) -> Result<Status> {
         Command::Check { file, json } => return check(file.as_deref(), *json),
         Command::Show { file, rules } => show(&load(file.as_deref())?, *rules)?,
         Command::Compile { file, output } => compile(file, output.as_deref())?,
+        Command::Keygen { name } => signing::keygen(name)?,
+        Command::Sign { file, key, output } => signing::sign(&load(Some(file))?, file, key, output)?,
     }
     Ok(Status::Clear)
 }

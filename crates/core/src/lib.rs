@@ -49,7 +49,7 @@ pub use guard::{
 pub use policy::training;
 pub use policy::{
     Diagnostic, EMERGENCY_RESPONSE, ENGINE_REVISION, ExampleFailure, Explanation, MAX_MENU_ITEMS, Policy,
-    PolicyError, RuleInfo, SAFE_RESPONSE, SelfTest, ToolCheck, ToolRules,
+    PolicyError, PolicyKeys, RuleInfo, SAFE_RESPONSE, SelfTest, ToolCheck, ToolRules,
 };
 pub use text::named::UnknownName;
 pub use turn::{Scrub, Scrubber, ScrubberFinished, TryScrub};

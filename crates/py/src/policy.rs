@@ -2,6 +2,7 @@
 
 use paritygate::{Diagnostic, PolicyError};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyTuple};
 
 use crate::panics;
@@ -27,10 +28,30 @@ impl Policy {
     /// Loads what `to_bytes` or `paritygate policy compile` wrote. Raises `PolicyError`.
     #[staticmethod]
     fn from_bytes(py: Python<'_>, data: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let bytes = py.import("builtins")?.getattr("memoryview")?.call1((data,))?;
-        let bytes = bytes.call_method0("tobytes")?;
-        let bytes = bytes.cast::<PyBytes>()?.as_bytes();
-        load(py, || paritygate::Policy::from_bytes(bytes))
+        let bytes = bytes_of(data)?;
+        load(py, || paritygate::Policy::from_bytes(&bytes))
+    }
+
+    /// Loads what `paritygate policy sign` wrote, if one of the keys signed it. Raises `PolicyError`.
+    #[staticmethod]
+    fn from_signed(py: Python<'_>, data: &Bound<'_, PyAny>, public_keys: Vec<Key>) -> PyResult<Self> {
+        let bytes = bytes_of(data)?;
+        load(py, || paritygate::Policy::from_signed(&bytes, &texts(public_keys)))
+    }
+
+    #[staticmethod]
+    fn _from_signed_update(
+        py: Python<'_>,
+        data: &[u8],
+        public_keys: Vec<Key>,
+        current: Option<PyRef<'_, Self>>,
+    ) -> PyResult<Self> {
+        let current = current.and_then(|current| current.0.signed_at());
+        load(py, || paritygate::Policy::from_signed_update(data, &texts(public_keys), current))
+    }
+
+    fn _confirm(&self, time_ms: u64, trusted_until_ms: u64) {
+        self.0.confirm(time_ms, trusted_until_ms);
     }
 
     /// The compiled form, which every runtime loads.
@@ -73,6 +94,28 @@ impl Policy {
     fn __repr__(&self) -> String {
         format!("<Policy {}>", self.id())
     }
+}
+
+/// The contents of a `.pub` file, as `read_text` or `read_bytes` gives them.
+#[derive(FromPyObject)]
+enum Key {
+    #[pyo3(annotation = "str")]
+    Text(String),
+    #[pyo3(annotation = "bytes")]
+    Bytes(Vec<u8>),
+}
+
+fn texts(keys: Vec<Key>) -> Vec<String> {
+    let text = |key| match key {
+        Key::Text(text) => text,
+        Key::Bytes(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    keys.into_iter().map(text).collect()
+}
+
+fn bytes_of(buffer: &Bound<'_, PyAny>) -> PyResult<PyBackedBytes> {
+    let view = buffer.py().import("builtins")?.getattr("memoryview")?.call1((buffer,))?;
+    Ok(view.call_method0("tobytes")?.extract()?)
 }
 
 fn load(

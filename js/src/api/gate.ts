@@ -111,6 +111,11 @@ export class Gate {
     Object.freeze(this);
   }
 
+  /** 0 while a `PolicyRefresher` keeps the policy fresh, then the seconds since it last did. Null without one. */
+  get policyStaleSeconds(): number | null {
+    return call(this.#parts.engine, "policy.stale_seconds", { now_ms: Date.now() });
+  }
+
   /** How many audit events were lost because `onEvent` threw or rejected. */
   get eventsLost(): number {
     return this.#parts.auditor?.lost ?? 0;

@@ -22,6 +22,8 @@ export interface AuditEvent {
   readonly score: number | null;
   readonly policy: string;
   readonly runtime: string;
+  /** Only under a `PolicyRefresher`: 0, or the seconds since the policy was last confirmed. */
+  readonly policy_stale_seconds?: number;
   readonly latency_us: number;
   readonly context: Readonly<Record<string, string>>;
   /** A keyed hash of the text, if the gate has a `hashKey`. */

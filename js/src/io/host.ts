@@ -18,10 +18,19 @@ export interface Files {
   ): { size: number; isFile(): boolean } | undefined;
 }
 
+/** The part of `node:fs/promises` that the policy refresher uses. */
+export interface AsyncFiles {
+  readFile(path: string): Promise<Uint8Array>;
+  writeFile(path: string, bytes: Uint8Array): Promise<void>;
+  rename(from: string, to: string): Promise<void>;
+  stat(path: string): Promise<{ size: number; mtimeMs: number }>;
+}
+
 interface Process {
   versions?: { node?: string };
   on(event: "exit", listener: () => void): void;
   getBuiltinModule?(id: "node:fs"): Files;
+  getBuiltinModule?(id: "node:fs/promises"): AsyncFiles;
   getBuiltinModule?(id: "node:path"): { resolve(path: string): string };
 }
 

@@ -1,5 +1,5 @@
 import { backend } from "#backend";
-import { type Binary, expectBytes, expectString } from "../ffi/arguments.js";
+import { type Binary, expectBytes, expectString, textOrBytes, wrongType } from "../ffi/arguments.js";
 import type { CoreSession } from "../ffi/backend/types.js";
 import { builtIn, call, enter, prepare, Renewable } from "../ffi/core.js";
 import type { Diagnostic } from "../ffi/errors.js";
@@ -13,10 +13,26 @@ export interface Rule {
   readonly purpose: string;
 }
 
-type Description = Pick<Policy, "id" | "name" | "version" | "warnings" | "rules">;
+type Description = Pick<Policy, "id" | "name" | "version" | "warnings" | "rules"> & {
+  signed_at: number | null;
+};
 
 /** @internal */
 export let coreOf: (policy: Policy) => Renewable<CoreSession>;
+
+/** The contents of `.pub` files. */
+export type PublicKeys = readonly (string | Binary)[];
+
+/** @internal `current` is the policy that it is to replace. */
+export let signedUpdate: (data: Binary, publicKeys: PublicKeys, current?: Policy) => Policy;
+
+function loadSigned(data: Binary, publicKeys: PublicKeys, update = {}): Renewable<CoreSession> {
+  if (!Array.isArray(publicKeys)) throw wrongType("publicKeys", "a list", publicKeys);
+  const copy = expectBytes("data", data).slice();
+  const keys = publicKeys.map((key) => new TextDecoder().decode(textOrBytes("a public key", key)));
+  const fields = { public_keys: keys, ...update };
+  return new Renewable(() => prepare(backend.open(), "policy.from_signed", fields, copy));
+}
 
 /** A compiled policy. It is immutable, and any number of gates may share it. */
 export class Policy {
@@ -25,6 +41,10 @@ export class Policy {
 
   static {
     coreOf = (policy) => policy.#core;
+    signedUpdate = (data, publicKeys, current) => {
+      const update = { is_update: true, current: current ? current.#describe().signed_at : null };
+      return new Policy(loadSigned(data, publicKeys, update));
+    };
   }
 
   private constructor(core: unknown) {
@@ -52,6 +72,11 @@ export class Policy {
   static fromBytes(bytes: Binary): Policy {
     const copy = expectBytes("bytes", bytes).slice();
     return new Policy(new Renewable(() => prepare(backend.open(), "policy.from_bytes", {}, copy)));
+  }
+
+  /** Loads what `paritygate policy sign` wrote if one of the keys signed it, or throws a `PolicyError`. */
+  static fromSigned(data: Binary, publicKeys: PublicKeys): Policy {
+    return new Policy(loadSigned(data, publicKeys));
   }
 
   /** The string that verdicts carry as `policy`. */

@@ -89,6 +89,17 @@ class Gate(BaseGate):
         return gate
 
     @property
+    def policy_stale_seconds(self) -> int | None:
+        """0 while a `PolicyRefresher` keeps the policy fresh, then the seconds since it last did."""
+        import time
+
+        from ..ffi import _core
+
+        now_ms = time.time_ns() // 1_000_000
+        seconds: int | None = _core.call("policy.stale_seconds", gate=self, now_ms=now_ms)
+        return seconds
+
+    @property
     def events_lost(self) -> int:
         """How many events `on_event` raised on. A shipped sink counts its own in `lost`."""
         return self._recorder.lost if self._recorder else 0

@@ -1,1 +1,1 @@
-"""A policy's own examples. Private."""
+"""A policy's own examples, and keeping a signed one fresh. Private."""

@@ -14,4 +14,5 @@ mod released;
 mod reviewer;
 mod server;
 mod shell;
+mod signing;
 mod target;

@@ -19,6 +19,10 @@ pub struct Output {
 }
 
 impl Shell {
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     /// The folder starts with the tiny policy in `tiny.toml`.
     pub fn new() -> Self {
         let shell = Self(TempDir::new().unwrap());

@@ -109,6 +109,9 @@ pub struct Event {
     pub score: Option<i32>,
     /// The policy's name, version, content hash and engine revision.
     pub policy: String,
+    /// See [`Policy::stale_seconds`](crate::Policy::stale_seconds). It is left out for a policy that nothing refreshes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy_stale_seconds: Option<u64>,
     /// Where the check ran.
     pub runtime: String,
     /// Time spent checking, in microseconds.
@@ -139,6 +142,7 @@ impl Gate {
             reason: verdict.reason().map(|reason| reason.as_str().to_owned()),
             score: verdict.score(),
             policy: verdict.policy().to_owned(),
+            policy_stale_seconds: self.policy().stale_seconds(record.time_ms),
             runtime: record.runtime,
             latency_us: record.latency_us,
             context: record.context,

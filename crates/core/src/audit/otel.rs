@@ -64,6 +64,9 @@ impl Event {
             list("rail.signals", &self.signals),
             list("rail.checked", &self.checked),
         ]);
+        let stale =
+            self.policy_stale_seconds.map(|seconds| Attribute::Thousandths(seconds.saturating_mul(1000)));
+        attributes.extend(stale.map(|seconds| ("rail.policy_stale_seconds".to_owned(), seconds)));
         let optional = [
             ("rail.decided_by", &self.decided_by),
             ("rail.reason", &self.reason),

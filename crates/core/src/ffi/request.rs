@@ -29,6 +29,9 @@ macro_rules! requests {
 requests! {
     "policy.from_toml" => PolicyFromToml(policy::FromToml),
     "policy.from_bytes" => PolicyFromBytes(policy::FromBytes),
+    "policy.from_signed" => PolicyFromSigned(policy::FromSigned),
+    "policy.confirm" => PolicyConfirm(policy::Confirm),
+    "policy.stale_seconds" => PolicyStaleSeconds(policy::StaleSeconds),
     "policy.describe" => PolicyDescribe(policy::Describe),
 
     "model.from_bytes" => ModelFromBytes(model::FromBytes),

@@ -3,6 +3,7 @@
 mod compile;
 mod error;
 mod explain;
+mod freshness;
 mod layers;
 mod load;
 mod menu;
@@ -11,6 +12,7 @@ mod regexes;
 mod responses;
 mod self_test;
 mod show;
+mod signed;
 mod stored;
 mod tables;
 #[cfg(feature = "training")]
@@ -18,7 +20,7 @@ mod tables;
 pub mod training;
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use self::compile::diagnostic::Diagnostic;
 pub use self::error::PolicyError;
@@ -28,6 +30,7 @@ pub(crate) use self::menu::{Item, Menu, Named, Wording, allergen_set, is_persona
 pub(crate) use self::responses::fallbacks as locale_fallbacks;
 pub use self::responses::{EMERGENCY_RESPONSE, SAFE_RESPONSE};
 pub use self::self_test::{ExampleFailure, SelfTest};
+pub use self::signed::PolicyKeys;
 pub(crate) use self::tables::slug;
 pub use self::tables::{Responses, Settings, ToolCheck, ToolRules};
 use crate::engine::tables::Tables;
@@ -69,6 +72,8 @@ struct Inner {
     /// `None` for the built-in policy.
     source: Option<String>,
     warnings: Vec<Diagnostic>,
+    signed_at: OnceLock<u64>,
+    freshness: freshness::Freshness,
 }
 
 /// A rule of a policy, after overrides.
@@ -99,7 +104,16 @@ impl Policy {
         let hash = hex::encode(hash.split_at(SHOWN_HASH_BYTES).0);
         let id = format!("{name}@{version}+{hash}.e{ENGINE_REVISION}").into();
         let menu = menu::Index::of(&settings.menu.items);
-        Self(Arc::new(Inner { settings, engine, menu, id, source, warnings }))
+        Self(Arc::new(Inner {
+            settings,
+            engine,
+            menu,
+            id,
+            source,
+            warnings,
+            signed_at: OnceLock::new(),
+            freshness: Default::default(),
+        }))
     }
 
     /// The built-in policy.
@@ -125,6 +139,17 @@ impl Policy {
     /// The policy's `model`: the id of the one model that its gates must have.
     pub fn model(&self) -> Option<&str> {
         self.settings().model.as_deref()
+    }
+
+    /// The TOML that it was compiled from. The built-in policy's only extends it.
+    pub fn source(&self) -> String {
+        let built_in = || {
+            format!(
+                "format = 1\nname = {FOOD_SAFETY:?}\nversion = {:?}\nextends = [{FOOD_SAFETY:?}]\n",
+                self.version()
+            )
+        };
+        self.0.source.clone().unwrap_or_else(built_in)
     }
 
     /// What [`Policy::from_toml`] accepted but found doubtful.

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::compile::document::Document;
 use super::tables::{Settings, content_hash};
-use super::{ENGINE_REVISION, FOOD_SAFETY, Policy, PolicyError, regexes};
+use super::{ENGINE_REVISION, Policy, PolicyError, regexes};
 use crate::engine::Engine;
 use crate::engine::tables::Tables;
 use crate::policy::compile::diagnostic::Problem;
@@ -33,13 +33,7 @@ fn damaged(why: &str) -> PolicyError {
 impl Policy {
     /// The compiled form, which [`Policy::from_bytes`] loads in any runtime.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let built_in = || {
-            format!(
-                "format = 1\nname = {FOOD_SAFETY:?}\nversion = {:?}\nextends = [{FOOD_SAFETY:?}]\n",
-                self.version()
-            )
-        };
-        let source = self.0.source.clone().unwrap_or_else(built_in);
+        let source = self.source();
         let mut bytes = MAGIC.to_vec();
         bytes.extend([LAYOUT, ENGINE_REVISION, source.len() as u32].into_iter().flat_map(u32::to_le_bytes));
         bytes.extend(source.as_bytes());
