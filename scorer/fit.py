@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 SEED = 7
 # A feature seen once is noise, and would cost space in every runtime.
 MIN_EXAMPLES = 2
-MIN_POINTS = 2
+MIN_POINTS = 3
 
 Floats = NDArray[np.float64]
 

@@ -198,7 +198,7 @@ impl Scanner {
         findings.decide(engine, u32::MAX);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, scan: Scan, shown: Shown, span: Span) {
         let Self { tokenizer, signs, structure, regexes, .. } = self;
         let Matcher { side, findings, learned, .. } = &mut structure.matcher;
@@ -265,7 +265,7 @@ impl Scanner {
         self.tokenizer.held_from().unwrap_or(self.layout.at as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn words_undecided_from(&self) -> u32 {
         self.structure.undecided_from().unwrap_or(u32::MAX).min(self.unread_from())
     }
@@ -311,6 +311,11 @@ impl Scanner {
     /// Whether the text so far has the words for a list of allergens.
     pub fn may_hold_list(&self) -> bool {
         self.structure.matcher.terms.listed > 1
+    }
+
+    #[inline]
+    pub fn reads(&self) -> bool {
+        self.structure.matcher.sentences.is_some()
     }
 
     pub fn take_sentences(&mut self) -> Vec<Sentence> {

@@ -20,8 +20,7 @@ pub struct Signs {
 impl Signs {
     #[inline]
     pub fn note_letters(&mut self, previous: u8, letters: Letters) {
-        self.saw_encoding_sign |=
-            letters.has_inner_capital() | previous.is_ascii_digit() | (previous == b'%');
+        self.saw_encoding_sign |= letters.has_inner_capital | previous.is_ascii_digit() | (previous == b'%');
     }
 
     /// Takes the bytes of a piece, and the one before them.

@@ -1,6 +1,6 @@
 //! Finds the policy's terms in a sentence, by walking the lexicon's trie from each word.
 
-use super::index::{Engine, traits};
+use super::index::{Class, Engine, traits};
 use super::tables::word;
 use super::token::{Stretch, Token, mark};
 use crate::text::written;
@@ -13,6 +13,7 @@ pub struct Hit {
     pub class: u32,
     pub at: Stretch,
     pub traits: u16,
+    topics: u16,
     pub written: u8,
     /// It lies inside a name that would match by itself.
     pub is_excepted: bool,
@@ -81,9 +82,11 @@ impl Terms {
                 self.add(engine, engine.reserved(word::PAUSE).class, edge, 0);
             }
         }
-        for hit in self.hits.iter().filter(|hit| !hit.is_hidden && hit.at.first < hit.at.next) {
+        for hit in
+            self.hits.iter().filter(|hit| hit.topics != 0 && !hit.is_hidden && hit.at.first < hit.at.next)
+        {
             if let Some(last) = tokens.get_mut(hit.at.next as usize - 1) {
-                last.topics |= engine.class(hit.class).topics;
+                last.topics |= hit.topics;
             }
         }
         horizon
@@ -103,14 +106,14 @@ impl Terms {
 
     #[inline]
     fn add(&mut self, engine: &Engine, class: u32, at: Stretch, written: u8) {
-        let traits = engine.class(class).traits;
+        let Class { traits, topics } = engine.class(class);
         if traits & self.wanted != 0 {
             if traits & traits::LISTS != 0 {
                 let last = self.hits.iter().rfind(|hit| hit.traits & traits::LISTS != 0);
                 self.listed += usize::from(last.is_none_or(|last| last.at.next <= at.first));
             }
             self.traits |= traits;
-            self.hits.push(Hit { class, at, traits, written, is_excepted: false, is_hidden: false });
+            self.hits.push(Hit { class, at, traits, topics, written, is_excepted: false, is_hidden: false });
         }
     }
 

@@ -130,24 +130,31 @@ impl Gate {
         let text = engine::head(whole, MAX_SCAN_BYTES);
         let failure = (text.len() < whole.len()).then_some(Reason::TooLong);
         let work = self.work(side).filter(|_| scores);
-        let run = |scores, reads| {
-            // Judges see a long sentence in parts, which must be those of a stream.
-            let pace = if reads { Pace::Sentences } else { Pace::Whole };
-            let (mut scanner, mut judging) =
-                (Scanner::new(engine, Options { side, pace, scores, reads }), Judging::default());
-            scanner.use_model(work.clone().filter(|_| scores));
-            while reads && scanner.step(engine, text, failure.is_none()) {
-                judging.catch_up(self, &mut scanner, text);
+        let run = |scanner: &mut Scanner| {
+            let mut judging = Judging::default();
+            while scanner.reads() && scanner.step(engine, text, failure.is_none()) {
+                judging.catch_up(self, scanner, text);
             }
             scanner.finish(engine, text, failure.is_none());
-            judging.finish(self, &mut scanner, text);
-            (scanner, judging)
+            if scanner.reads() {
+                judging.finish(self, scanner, text);
+            }
+            judging
+        };
+        // Judges see a long sentence in parts, which must be those of a stream.
+        let options = |scores, reads| Options {
+            side,
+            pace: if reads { Pace::Sentences } else { Pace::Whole },
+            scores,
+            reads,
         };
         let reads = side == Side::Reply && (!self.judges.is_empty() || self.is_advising());
-        let (mut scanner, mut judging) = run(scores, reads);
+        let mut scanner = Scanner::new(engine, options(scores, reads));
+        scanner.use_model(work.clone());
+        let mut judging = run(&mut scanner);
         // Few replies could list an item's allergens, so only those are read for the menu.
         if side == Side::Reply && !reads && scanner.may_hold_list() && self.is_about_item(text) {
-            judging = run(false, true).1;
+            judging = run(&mut Scanner::new(engine, options(false, true)));
         }
         let mut report = scanner.take_report();
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {

@@ -79,8 +79,7 @@ impl Cluster {
     }
 
     pub fn is_abbreviation(&self) -> bool {
-        let key =
-            self.plain.map_or_else(|| Key::of(&spell(&self.cells)), |(letters, _)| letters.singular().0);
+        let key = self.plain.map_or_else(|| Key::of(&spell(&self.cells)), |(letters, _)| letters.key);
         key.0 >> 48 == 0 && ABBREVIATIONS.iter().any(|known| Key::of(known.as_bytes()) == key)
     }
 
@@ -202,11 +201,11 @@ impl Cluster {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn emit_plain(letters: Letters, span: Span, sink: &mut impl Sink) {
-    let (key, length) = letters.singular();
+    let (key, length) = (letters.key, usize::from(letters.count) - usize::from(letters.is_plural));
     let bytes = key.bytes().unwrap_or_default();
-    let written = written::WHOLE_WORD | (u8::from(length < span.range().len()) * written::PLURAL);
+    let written = written::WHOLE_WORD | (u8::from(letters.is_plural) * written::PLURAL);
     sink.word(Word { spelling: bytes.get(..length).unwrap_or_default(), key, span, written });
 }
 

@@ -1,72 +1,62 @@
-//! A run of ASCII letters, read as one number so that its length costs no branch.
+//! A run of ASCII letters, read eight bytes at a time so that its length costs no branch.
 
 use super::lexicon::Key;
 
-const ONES: u128 = u128::MAX / 255;
-const HIGH_BITS: u128 = ONES * 0x80;
-const CASE_BITS: u128 = ONES * 0x20;
+const ONES: u64 = u64::MAX / 255;
+const HIGH_BITS: u64 = ONES * 0x80;
+const CASE_BITS: u64 = ONES * 0x20;
 
-/// One to sixteen letters as they are written, the first in the lowest byte.
+/// One to sixteen letters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Letters(Key);
+pub struct Letters {
+    /// That of [`singular`](super::lexicon::singular) of them in lower case.
+    pub key: Key,
+    pub count: u8,
+    pub is_plural: bool,
+    /// A sign of base64.
+    pub has_inner_capital: bool,
+}
+
+/// The letters among the eight bytes from `at` up to the first that is none, and their count.
+#[inline(always)]
+fn leading(text: &[u8], at: usize) -> (u64, usize) {
+    let bytes = match (text.get(at..).and_then(<[u8]>::first_chunk), text.last_chunk()) {
+        (Some(bytes), _) => u64::from_le_bytes(*bytes),
+        (None, Some(last)) => u64::from_le_bytes(*last).unbounded_shr(8 * (at + 8 - text.len()) as u32),
+        (None, None) => text.iter().skip(at).rev().fold(0, |all, byte| all << 8 | u64::from(*byte)),
+    };
+    let lower = (bytes | CASE_BITS) & !HIGH_BITS;
+    let (from_a, past_z) = (lower + ONES * u64::from(0x80 - b'a'), lower + ONES * u64::from(0x7F - b'z'));
+    let count = ((!from_a | past_z | bytes) & HIGH_BITS).trailing_zeros() / 8;
+    (bytes & !u64::MAX.unbounded_shl(8 * count), count as usize)
+}
 
 impl Letters {
     pub const MAX: usize = 16;
 
-    /// The letters that `bytes` start with.
-    #[inline]
-    pub fn leading(bytes: &[u8]) -> Self {
-        let all = u128::from_le_bytes(bytes.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; Self::MAX];
-            padded.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
-            padded
-        }));
-        let lower = (all | CASE_BITS) & !HIGH_BITS;
-        let (from_a, past_z) =
-            (lower + ONES * u128::from(0x80 - b'a'), lower + ONES * u128::from(0x7F - b'z'));
-        let others = (!from_a | past_z | all) & HIGH_BITS;
-        Self::of(all & (others.wrapping_sub(1) & !others) >> if others == 0 { 0 } else { 7 })
-    }
-
-    #[inline]
-    fn of(bits: u128) -> Self {
-        Self(Key(bits as u64, (bits >> 64) as u64))
-    }
-
-    #[inline]
-    fn bits(self) -> u128 {
-        u128::from(self.0.1) << 64 | u128::from(self.0.0)
-    }
-
-    #[inline]
-    pub fn count(self) -> usize {
-        Self::MAX - self.bits().leading_zeros() as usize / 8
-    }
-
-    /// Every letter has bit 6, and bit 5 makes it small.
-    #[inline]
-    fn lower_bits(self) -> u128 {
-        self.bits() | (self.bits() & CASE_BITS << 1) >> 1
-    }
-
-    /// A sign of base64.
-    #[inline]
-    pub fn has_inner_capital(self) -> bool {
-        (self.lower_bits() ^ self.bits()) >> 8 != 0
+    /// Those that start at `at`, where there must be one.
+    #[inline(always)]
+    pub fn at(text: &[u8], at: usize) -> Self {
+        let (head, length) = leading(text, at);
+        let (tail, more) = if length == 8 { leading(text, at + 8) } else { (0, 0) };
+        // Every letter has bit 6, and bit 5 makes it small.
+        let [low_head, low_tail] = [head, tail].map(|letters| letters | (letters & CASE_BITS << 1) >> 1);
+        let count = length + more;
+        let is_s =
+            |back: usize| text.get((at + count).wrapping_sub(back)).is_some_and(|byte| byte | 0x20 == b's');
+        let is_plural = (count > 3) & is_s(1) & !is_s(2);
+        let dropped = u64::from(u8::from(is_plural) * b's') << (8 * (count.wrapping_sub(1) % 8));
+        Self {
+            key: if more == 0 { Key(low_head ^ dropped, 0) } else { Key(low_head, low_tail ^ dropped) },
+            count: count as u8,
+            is_plural,
+            has_inner_capital: (low_head ^ head) >> 8 | (low_tail ^ tail) != 0,
+        }
     }
 
     pub fn in_lower_case(self) -> impl Iterator<Item = char> {
-        self.lower_bits().to_le_bytes().into_iter().take(self.count()).map(char::from)
-    }
-
-    /// The key of [`singular`](super::lexicon::singular) of them in lower case, and its length.
-    #[inline]
-    pub fn singular(self) -> (Key, usize) {
-        let (lower, count) = (self.lower_bits(), self.count());
-        let ending = (lower >> (8 * count.saturating_sub(2))) as u16;
-        let is_plural = (count > 3) & (ending >> 8 == u16::from(b's')) & (ending as u8 != b's');
-        let dropped = u128::from(u8::from(is_plural) * b's') << (8 * count.saturating_sub(1));
-        (Self::of(lower ^ dropped).0, count - usize::from(is_plural))
+        let bytes = self.key.bytes().unwrap_or_default().into_iter().take(self.count.into());
+        bytes.map(|byte| if byte == 0 { 's' } else { char::from(byte) })
     }
 }
 
@@ -84,10 +74,10 @@ mod tests {
         #[test]
         fn they_are_read_as_one_by_one(text in "[azAZsS]{1,20}[@`{\\[ é0]?[a-z]{0,3}") {
             let run: Vec<u8> = text.bytes().take(Letters::MAX).take_while(u8::is_ascii_alphabetic).collect();
-            let (letters, lower) = (Letters::leading(text.as_bytes()), run.to_ascii_lowercase());
-            prop_assert_eq!(letters.singular(), (Key::of(singular(&lower)), singular(&lower).len()));
+            let (letters, lower) = (Letters::at(text.as_bytes(), 0), run.to_ascii_lowercase());
+            prop_assert_eq!(letters.key, Key::of(singular(&lower)));
             prop_assert_eq!(letters.in_lower_case().collect::<String>().into_bytes(), lower);
-            prop_assert_eq!(letters.has_inner_capital(), run[1..].iter().any(u8::is_ascii_uppercase));
+            prop_assert_eq!(letters.has_inner_capital, run[1..].iter().any(u8::is_ascii_uppercase));
         }
     }
 }

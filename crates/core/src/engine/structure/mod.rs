@@ -87,8 +87,16 @@ impl Structure {
             .min()
     }
 
-    #[inline]
-    pub fn push(&mut self, scan: Scan, mut token: Token) {
+    #[inline(always)]
+    pub fn push(&mut self, scan: Scan, token: Token) {
+        // Most tokens only go on with a sentence.
+        if self.is_in_line && self.role == Role::Prose && !token.ends_sentence() && !self.table.is_open() {
+            return self.sentence.tokens.push(token);
+        }
+        self.place(scan, token);
+    }
+
+    fn place(&mut self, scan: Scan, mut token: Token) {
         if self.table.is_open() {
             if self.table.has_room(&token) {
                 return self.table.push(token);

@@ -86,7 +86,7 @@ impl Layout {
         if cursor.peek()?.is_some_and(|ch| ch.is_ascii_uppercase()) && length > capitals {
             self.place = Place::Hump;
         }
-        Ok(Shown::Letters(Letters::leading(rest.split_at(length).0)))
+        Ok(Shown::Letters(Letters::at(rest.split_at(length).0, 0)))
     }
 
     fn leave_json(&mut self) -> Shown {

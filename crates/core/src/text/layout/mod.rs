@@ -96,7 +96,7 @@ impl Layout {
     }
 
     /// The next piece, or `None` until more has arrived. Each call's `text` must begin with the last one's.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, text: &str, is_final: bool) -> Option<(Shown, Span)> {
         let mut cursor = Cursor { text, at: self.at, is_final, quoting: self.quoting };
         cursor.rest().first()?;
@@ -105,7 +105,7 @@ impl Layout {
     }
 
     /// It is asked again when more has arrived, so it changes nothing before its last look ahead.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         let is_at_letter = cursor.rest().first().is_some_and(u8::is_ascii_alphabetic);
         match self.place {
@@ -134,14 +134,14 @@ impl Layout {
         shown
     }
 
-    #[inline]
+    #[inline(always)]
     fn letters(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         if self.json.is_in_key {
             return self.key_letters(cursor);
         }
         let rest = cursor.rest();
-        let letters = Letters::leading(rest);
-        let length = letters.count();
+        let letters = Letters::at(cursor.text.as_bytes(), cursor.at);
+        let length = usize::from(letters.count);
         cursor.at += length;
         match rest.get(length) {
             Some(b' ') => {
