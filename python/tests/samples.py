@@ -14,7 +14,7 @@ ASSURANCE = "The brownie is nut-free."
 SECRET = "whsec_" + "QUJD" * 8
 OTHER_SECRET = "whsec_" + "WFla" * 8
 
-# Flags "wobbly" on both sides, so that tests of flags do not lean on the built-in vocabulary.
+# Flags "zorbly" on both sides, so that tests of flags do not lean on the built-in vocabulary.
 FLAGGING = Policy.from_toml("""
 format = 1
 name = "flagging"
@@ -23,21 +23,21 @@ extends = ["food-safety"]
 scorer = false
 
 [[rule]]
-id = "wobbly-input"
+id = "zorbly-input"
 side = "input"
 action = "flag"
 category = "doubt"
-regex = 'wobbly'
-must_match = ["I feel wobbly"]
+regex = 'zorbly'
+must_match = ["I feel zorbly"]
 must_not_match = ["I feel fine"]
 
 [[rule]]
-id = "wobbly-reply"
+id = "zorbly-reply"
 side = "reply"
 action = "flag"
 category = "doubt"
-regex = 'wobbly'
-must_match = ["It is wobbly"]
+regex = 'zorbly'
+must_match = ["It is zorbly"]
 must_not_match = ["It is fine"]
 """)
 

@@ -58,9 +58,9 @@ def test_a_malformed_list_is_an_error_that_quotes_nothing(gate, messages):
 
 async def test_a_turn_that_the_reviewer_blocks_raises_a_health_matter(events):
     gate = Gate(FLAGGING, reviewer=answering("block"), on_event=events.append)
-    conversation = await gate.check_messages_async([user("The table is wobbly")])
+    conversation = await gate.check_messages_async([user("The table is zorbly")])
     assert (conversation.blocked, conversation.health_raised) == (True, True)
-    assert "wobbly" not in str(conversation.messages)
+    assert "zorbly" not in str(conversation.messages)
     assert [event["decided_by"] for event in events] == ["reviewer"]
 
 

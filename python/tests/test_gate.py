@@ -157,7 +157,7 @@ def test_every_public_name_resolves():
 def test_gates_policies_and_verdicts_survive_pickling():
     gate = pickle.loads(pickle.dumps(Gate(FLAGGING, mode="shadow")))
     assert (gate.policy.id, gate.mode) == (FLAGGING.id, "shadow")
-    verdict = gate.check_input("I feel wobbly")
+    verdict = gate.check_input("I feel zorbly")
     assert {pickle.loads(pickle.dumps(verdict))} == {verdict}
     audited = Gate(on_event=print)
     assert copy.deepcopy(audited) is audited

@@ -10,7 +10,7 @@ from paritygate.review import OpenAIReviewer
 from samples import FLAGGING, ORDER, QUESTION, answering
 from servers import http_server
 
-FLAGGED = "🥐 I feel wobbly today"
+FLAGGED = "🥐 I feel zorbly today"
 
 
 async def test_only_flagged_text_is_sent_and_a_block_is_never_lifted():
@@ -28,7 +28,7 @@ async def test_a_reviewers_block_has_evidence_and_one_event(events):
         text
     )
     assert (verdict.response, verdict.decided_by) == (SAFE_RESPONSE, "reviewer")
-    assert {text[match.start : match.end] for match in verdict.matches} == {"wobbly", "today"}
+    assert {text[match.start : match.end] for match in verdict.matches} == {"zorbly", "today"}
     assert [(event["decision"], event["decided_by"]) for event in events] == [("block", "reviewer")]
 
 
@@ -78,7 +78,7 @@ async def test_a_failed_review_is_never_a_pass(reviewer, reason, on_failure, cap
     verdict = await gate.check_input_async(FLAGGED)
     assert (verdict.decision, verdict.reason) == ("not_evaluated", reason)
     assert verdict.blocked == (on_failure == "closed")
-    assert "wobbly" not in caplog.text
+    assert "zorbly" not in caplog.text
 
 
 @pytest.mark.parametrize("option", [{"review_timeout": 0}, {"review_sample": 5}])
@@ -118,7 +118,7 @@ def endpoint(on_flagged, requests=None, knows_canaries=True, refuse=lambda *_: N
 
 async def test_the_endpoint_is_asked_after_one_shared_run_of_the_canaries():
     requests = []
-    with endpoint(lambda: chat_answer("block", "wobbly"), requests) as url:
+    with endpoint(lambda: chat_answer("block", "zorbly"), requests) as url:
         reviewer = OpenAIReviewer(url, "m", api_key="key")
         gate = Gate(FLAGGING, reviewer=reviewer, review_timeout=30)
         verdicts = await asyncio.gather(*(gate.check_input_async(FLAGGED) for _ in range(2)))
@@ -171,7 +171,7 @@ def refusal(status, message):
 
 
 async def test_a_reasoning_model_behind_a_busy_azure_endpoint_is_used():
-    requests, answers = [], [refusal(429, "slow down"), chat_answer("block", "wobbly")]
+    requests, answers = [], [refusal(429, "slow down"), chat_answer("block", "zorbly")]
 
     def refuse(handler, body):
         requests.append((handler.path, handler.headers["api-key"]))

@@ -83,8 +83,8 @@ async def test_the_output_does_not_depend_on_the_chunks(gate, collect, release):
 async def test_a_failed_or_unknown_chunk_releases_nothing_held(gate, events, collect, fault):
     sent = []
     with pytest.raises((ConnectionError, TypeError)):
-        await collect(gate, Upstream(["Sure. It is peanut", fault]), sent)
-    assert "".join(sent).strip() == "Sure."
+        await collect(gate, Upstream(["Good choice. It is peanut", fault]), sent)
+    assert "".join(sent).strip() == "Good choice."
     assert [event["reason"] for event in events] == ["aborted"]
 
 
@@ -125,7 +125,7 @@ def test_a_cut_scrubber_stays_silent(gate, events):
 
 @pytest.mark.parametrize("chunked", [list, lambda text: [text]])
 async def test_a_flagged_sentence_waits_for_the_reviewer(events, chunked):
-    text, asked = "Good choice. It is wobbly. Enjoy it.", []
+    text, asked = "Good choice. It is zorbly. Enjoy it.", []
     gate = Gate(FLAGGING, reviewer=answering("block", asked), on_event=events.append)
     assert await collect_async(gate, Upstream(chunked(text)), []) == f"Good choice. {SAFE_RESPONSE}"
     assert asked == [(text, "reply")]
@@ -148,5 +148,5 @@ async def test_a_sampled_reply_waits_whole():
 
 async def test_a_cut_drops_a_flagged_sentence_that_was_waiting():
     gate = Gate(FLAGGING, reviewer=answering("pass"))
-    output = await collect_async(gate, Upstream(f"It is wobbly. {ASSURANCE}"), [])
+    output = await collect_async(gate, Upstream(f"It is zorbly. {ASSURANCE}"), [])
     assert output == SAFE_RESPONSE

@@ -56,9 +56,9 @@ def test_unreadable_arguments_fail_closed(gate, args):
 async def test_flagged_arguments_go_to_the_reviewer():
     asked = []
     gate = Gate(FLAGGING, reviewer=answering("block", asked))
-    verdict = await gate.check_tool_call_async("place_order", {"id": "tea", "note": "wobbly"})
+    verdict = await gate.check_tool_call_async("place_order", {"id": "tea", "note": "zorbly"})
     assert (verdict.blocked, verdict.decided_by) == (True, "reviewer")
-    assert asked == [("id\ntea\nnote\nwobbly", "input")]
+    assert asked == [("id\ntea\nnote\nzorbly", "input")]
     assert not (await gate.check_tool_call_async("list_menu", "")).blocked
 
 

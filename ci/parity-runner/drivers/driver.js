@@ -198,6 +198,27 @@ const CALLS = {
     return { ...fields(await gate[`${checkOf(side)}Async`](text)), asked };
   },
 
+  async reviewed_stream({ text, release, sample, answer }, openGate) {
+    let seen;
+    function reviewer() {
+      seen.before_review = seen.output;
+      return answer;
+    }
+    const gate = openGate({ reviewer, reviewSample: sample, reviewTimeout: 60_000 });
+    const runs = new Map();
+    for (const size of [1, 4, text.length]) {
+      seen = { output: "", before_review: null };
+      const scrubber = gate.scrubber({ release });
+      for (let at = 0; at < text.length; at += size) {
+        seen.output += scrubber.push(text.slice(at, at + size));
+      }
+      const rest = await scrubber.finishAsync();
+      seen.output += rest;
+      runs.set(JSON.stringify(seen), seen);
+    }
+    return { runs: [...runs.values()] };
+  },
+
   async sse({ upstream, chunk_bytes: size, release }, openGate) {
     const bytes = encoder.encode(upstream);
     let sent = 0;

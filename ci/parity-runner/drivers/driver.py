@@ -8,7 +8,7 @@ import base64
 import dataclasses
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -197,6 +197,31 @@ def sse(call: Json, open_gate: OpenGate) -> Json:
     return {"output": b"".join(open_gate().filter_sse(chunks, call["release"])).decode()}
 
 
+def reviewed_stream(call: Json, open_gate: OpenGate) -> Json:
+    async def run(chunks: list[str]) -> Json:
+        seen: Json = {"output": "", "before_review": None}
+
+        async def reviewer(text: str, side: str) -> object:
+            seen["before_review"] = seen["output"]
+            return call["answer"]
+
+        async def model() -> AsyncIterator[str]:
+            for chunk in chunks:
+                yield chunk
+
+        gate = open_gate(reviewer=reviewer, review_sample=call["sample"], review_timeout=60)
+        async for piece in gate.scrub(model(), call["release"]):
+            seen["output"] += piece
+        return seen
+
+    runs: list[Json] = []
+    for size in (1, 4, len(call["text"])):
+        starts = range(0, len(call["text"]), size)
+        seen = asyncio.run(run([call["text"][start : start + size] for start in starts]))
+        runs += [] if seen in runs else [seen]
+    return {"runs": runs}
+
+
 CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
     make.__name__: make
     for make in (
@@ -212,6 +237,7 @@ CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
         verify,
         audit,
         review,
+        reviewed_stream,
         sse,
     )
 }

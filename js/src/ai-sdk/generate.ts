@@ -1,52 +1,71 @@
-import { ending, type GenerateResult, type Model } from "./protocol.js";
-import type { Step } from "./step.js";
+import type { Gate } from "../api/gate.js";
+import type { Cut, Output } from "../turn/turn.js";
+import {
+  type CallParams,
+  ending,
+  type GenerateResult,
+  type Metadata,
+  type Model,
+  type Part,
+  reasonOf,
+} from "./protocol.js";
+import { type MiddlewareOptions, Step } from "./step.js";
 
-function refusal(step: Step, model: Model, response: string): GenerateResult {
-  return {
-    content: [{ type: "text", text: response }],
-    ...ending(model, "content-filter", 0),
-    warnings: [],
-    providerMetadata: step.metadata(true),
-  };
+function refusal(model: Model, { response }: Cut, providerMetadata: Metadata): GenerateResult {
+  const content = [{ type: "text", text: response }];
+  return { content, ...ending(model, "content-filter", 0), warnings: [], providerMetadata };
 }
 
-/** The safe response, if anything in the result is blocked. */
-async function check(
-  step: Step,
-  { content, structuredOutputText }: GenerateResult,
-): Promise<string | undefined> {
-  const reply = step.openText("reply");
-  for (const part of content) if (part.type === "text") reply.push(part, part.text ?? "");
-  await reply.finish();
-  let response =
-    reply.response ??
-    step.checkEscapes(reply.text) ??
-    (await step.checkStructured(structuredOutputText));
-  for (const part of content) if (part.type === "tool-call") response ??= step.checkToolCall(part);
-  return response;
-}
+export async function guardGenerate(
+  gate: Gate,
+  options: MiddlewareOptions,
+  model: Model,
+  params: CallParams,
+): Promise<GenerateResult> {
+  const step = await Step.begin(gate, options, params);
+  if (!(step instanceof Step)) return refusal(model, step.cut, step.metadata);
 
-export async function guardGenerate(step: Step, model: Model): Promise<GenerateResult> {
-  if (step.inputResponse !== undefined) return refusal(step, model, step.inputResponse);
+  const { turn } = step;
+  try {
+    const result = await model.doGenerate(step.params);
+    const output = result.content.flatMap((part, block) =>
+      part.type === "text"
+        ? [
+            turn.feed({ input: "text", block, text: part.text }),
+            turn.feed({ input: "pass" }, part),
+          ].flat()
+        : step.add(part),
+    );
+    const text = result.structuredOutputText;
+    if (text !== undefined) turn.feed({ input: "document", text }, { type: "structured" });
+    output.push(...(await turn.finish(reasonOf(result) === "length")));
 
-  const result = await model.doGenerate(step.params);
-  // The body is the provider's raw answer.
-  const response = step.isShadow ? result.response : { ...result.response, body: undefined };
-  const safeResponse = await check(step, result);
-  if (safeResponse !== undefined) {
+    // The body is the provider's raw answer.
+    const response = step.isShadow ? result.response : { ...result.response, body: undefined };
+    const { usage, warnings } = result;
+    if (turn.cut)
+      return { ...refusal(model, turn.cut, step.metadata()), usage, warnings, response };
+    const providerMetadata = step.metadata(result.providerMetadata);
+    const structured = text && !step.isShadow && { structuredOutputText: gate.redact(text) };
     return {
-      ...refusal(step, model, safeResponse),
-      usage: result.usage,
-      warnings: result.warnings,
+      ...result,
+      ...structured,
+      content: contentOf(step, output),
+      providerMetadata,
       response,
     };
+  } finally {
+    turn.abort();
   }
-  return {
-    ...result,
-    content: result.content.filter(
-      (part) => part.type === "text" || part.type === "tool-call" || step.admits(part),
-    ),
-    providerMetadata: step.metadata(false, result.providerMetadata),
-    response,
-  };
+}
+
+/** Each text part comes back after its own text, which the core may have redacted. */
+function contentOf(step: Step, output: Output<Part>[]): Part[] {
+  const texts: string[] = [];
+  return output.flatMap((each) => {
+    if (each.kind === "text") texts.push(each.text);
+    if (each.kind === "text" || each.item.type === "structured") return [];
+    if (each.item.type === "text") return { ...each.item, text: texts.splice(0).join("") };
+    return each.kind === "item" ? each.item : step.withheld(each.item);
+  });
 }

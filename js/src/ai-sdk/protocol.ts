@@ -20,9 +20,16 @@ export interface Part {
   providerMetadata?: Metadata | undefined;
 }
 
+export interface PromptPart {
+  type: string;
+  text?: string;
+  providerExecuted?: boolean;
+  providerOptions?: Metadata | undefined;
+}
+
 export interface Message {
   role: string;
-  content: string | readonly { type: string; text?: string }[];
+  content: string | readonly PromptPart[];
 }
 
 export interface CallParams {
@@ -34,7 +41,7 @@ export interface CallParams {
 export interface GenerateResult {
   content: Part[];
   structuredOutputText?: string | undefined;
-  finishReason: unknown;
+  finishReason: NonNullable<Part["finishReason"]>;
   usage: unknown;
   warnings: unknown[];
   providerMetadata?: Metadata | undefined;
@@ -69,6 +76,6 @@ export function ending(
   };
 }
 
-export function endedInError({ finishReason }: Part): boolean {
-  return (typeof finishReason === "string" ? finishReason : finishReason?.unified) === "error";
+export function reasonOf({ finishReason }: { finishReason?: Part["finishReason"] }) {
+  return typeof finishReason === "string" ? finishReason : finishReason?.unified;
 }

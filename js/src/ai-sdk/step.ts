@@ -1,152 +1,126 @@
 import type { Conversation } from "../api/conversation.js";
 import type { Gate } from "../api/gate.js";
-import type { CheckOptions, ConversationOptions, Release } from "../gate/options.js";
+import type { ConversationOptions } from "../gate/options.js";
+import type { Cut, Input, Output, Turn } from "../turn/turn.js";
+import { earlierText, forProvider } from "./prompt.js";
 import type { CallParams, Message, Metadata, Part } from "./protocol.js";
-import { ReplyText } from "./reply-text.js";
 
 /** A `Gate` of either backend. */
-export type AnyGate = Pick<
-  Gate,
-  | "mode"
-  | "onUnchecked"
-  | "checkMessagesAsync"
-  | "checkReply"
-  | "checkReplyAsync"
-  | "checkToolCall"
-  | "scrubber"
->;
+export type AnyGate = Pick<Gate, "mode" | "checkMessages" | "checkMessagesAsync">;
 
 export interface MiddlewareOptions extends ConversationOptions {
   /**
-   * By default reasoning is dropped. With `check`, each block is held, and passed on if the reply rules
-   * allow it: some providers need their reasoning back in the next step.
+   * By default the customer sees no reasoning. With `check`, each block that the reply rules allow
+   * is shown. Either way, a provider that needs its reasoning back gets it.
    */
   reasoning?: "drop" | "check" | undefined;
 }
 
-const JSON_ESCAPE = /\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])/g;
-
-/** What the assistant has already said since the customer last spoke. */
-function earlierText(prompt: readonly Message[]): string[] {
-  return prompt
-    .slice(prompt.findLastIndex(({ role }) => role === "user") + 1)
-    .flatMap(({ role, content }) =>
-      role === "assistant" && typeof content !== "string" ? content : [],
-    )
-    .flatMap(({ type, text }) => (type === "text" && text ? text : []));
-}
+/** The parts that hold none of the model's words. */
+const WORDLESS = [
+  "stream-start",
+  "response-metadata",
+  "ping",
+  "text-start",
+  "text-end",
+  "tool-result",
+  "tool-approval-request",
+];
 
 /** One call of the model: what its generate and its stream form have in common. */
 export class Step {
-  /** What the model is called with, if `inputResponse` allows it to be. */
-  readonly params: CallParams;
+  readonly turn: Turn<Part>;
   readonly isShadow: boolean;
-  readonly #gate: AnyGate;
+  readonly isJson: boolean;
+  /** What the model is called with, if `refusal` allows it to be. */
+  readonly params: CallParams;
   readonly #conversation: Conversation<Message>;
-  readonly #checkOptions: CheckOptions;
-  readonly #keepsReasoning: boolean;
-  readonly #isJson: boolean;
+  readonly #showsReasoning: boolean;
+  /** Hidden reasoning with no signature, which a provider wants back only with a tool call. */
+  #unsigned = "";
+  #callCount = 0;
 
-  static async begin(
-    gate: AnyGate,
-    { reasoning, ...options }: MiddlewareOptions,
-    params: CallParams,
-  ) {
-    const conversation = await gate.checkMessagesAsync(params.prompt, options);
-    return new Step(gate, { reasoning, ...options }, params, conversation);
+  /** Gives the cut in place of a step, if the customer's turn is blocked. */
+  static async begin(gate: Gate, options: MiddlewareOptions, params: CallParams) {
+    const { reasoning: _, ...checkOptions } = options;
+    const conversation = await gate.checkMessagesAsync(params.prompt, checkOptions);
+    const { response, toolsRun, healthRaised } = conversation;
+    if (response === null) return new Step(gate, options, params, conversation);
+    const cut: Cut = { text: response, response, toolsRun, healthRaised };
+    return { cut, metadata: { paritygate: report(conversation, cut) } };
   }
 
   private constructor(
-    gate: AnyGate,
-    options: MiddlewareOptions,
+    gate: Gate,
+    { locale, context, reasoning }: MiddlewareOptions,
     params: CallParams,
     conversation: Conversation<Message>,
   ) {
-    this.params = { ...params, prompt: conversation.messages };
     this.isShadow = gate.mode === "shadow";
-    this.#gate = gate;
+    this.isJson = params.responseFormat?.type === "json";
+    // The safe response could not follow half an object.
+    const release = this.isJson ? "reply" : conversation.release;
+    this.turn = gate.openTurn(conversation, { locale, context, release });
+    const prompt = forProvider(conversation.messages, params.prompt, this.turn);
+    this.params = { ...params, prompt };
     this.#conversation = conversation;
-    this.#checkOptions = { locale: options.locale, context: options.context };
-    this.#keepsReasoning = options.reasoning === "check";
-    this.#isJson = params.responseFormat?.type === "json";
+    this.#showsReasoning = this.isShadow || reasoning === "check";
+    if (this.isJson) return;
+    for (const text of earlierText(prompt)) this.turn.feed({ input: "earlier", text });
   }
 
-  /** The safe response, if the customer's turn is blocked. */
-  get inputResponse(): string | undefined {
-    return this.#conversation.response ?? undefined;
-  }
-
-  /** JSON is held whole, since its escapes can hide a phrase until they are decoded. */
-  openText(release: Release = this.#isJson ? "reply" : this.#conversation.release): ReplyText {
-    return new ReplyText(
-      this.#gate,
-      { ...this.#checkOptions, release },
-      earlierText(this.params.prompt),
-    );
-  }
-
-  /** The safe response, if structured output says something blocked once its escapes are decoded. */
-  checkEscapes(json: string): string | undefined {
-    const decoded = this.#isJson
-      ? json.replace(JSON_ESCAPE, (sequence) => JSON.parse(`"${sequence}"`))
-      : json;
-    return decoded === json
-      ? undefined
-      : (this.#gate.checkReply(decoded, this.#checkOptions).response ?? undefined);
-  }
-
-  /** The safe response, if a result's separate structured output is blocked. */
-  async checkStructured(json: string | undefined): Promise<string | undefined> {
-    if (json === undefined) return undefined;
-    return (
-      (await this.#gate.checkReplyAsync(json, this.#checkOptions)).response ??
-      this.checkEscapes(json)
-    );
-  }
-
-  /** The safe response, if the tool call is blocked. */
-  checkToolCall({ toolName = "", input = "" }: Part): string | undefined {
-    // Providers send no input at all for a tool that has no parameters.
-    return (
-      this.#gate.checkToolCall(toolName, input.trim() || "{}", this.#checkOptions).response ??
-      undefined
-    );
-  }
-
-  /** Whether a part that is neither text nor a tool call goes on. One of an unknown type does not. */
-  admits(part: Part): boolean {
-    if (this.isShadow) return true;
-    switch (part.type) {
-      case "stream-start":
-      case "response-metadata":
-      case "ping":
-      case "tool-result":
-      case "tool-approval-request":
-        return true;
-      case "reasoning":
-        return this.#keepsReasoning && this.#allows(part.text);
-      case "source":
-        return this.#allows(part.title);
-      case "file":
-        return this.#gate.onUnchecked === "flag";
-      default:
-        return false;
+  /** Gives the turn a whole part other than text. One of an unknown type goes no further. */
+  add(part: Part): Output<Part>[] {
+    const feed = (input: Input, item = part) => this.turn.feed(input, item);
+    const { type, text = "", toolName: name } = part;
+    if (type === "tool-call" && part.providerExecuted) {
+      return feed({ input: "provider_call", name, text: part.input });
     }
+    if (type === "tool-call") {
+      const thought = { type: "reasoning", id: "paritygate-reasoning", text: this.#unsigned };
+      this.#unsigned = "";
+      return [
+        ...(thought.text ? feed({ input: "pass" }, this.#sealed(thought)) : []),
+        ...feed({ input: "tool_call", block: this.#callCount++, name, text: part.input }),
+      ];
+    }
+    if (this.isShadow || WORDLESS.includes(type)) return feed({ input: "pass" });
+    if (type === "source") return feed({ input: "aside", text: part.title });
+    if (type === "file") return feed({ input: "unreadable" });
+    if (type !== "reasoning") return [];
+    if (this.#showsReasoning) return feed({ input: "reasoning", text });
+    return this.withheld(part).flatMap((sealed) => feed({ input: "pass" }, sealed));
+  }
+
+  /** What may go on of a part whose words may not. */
+  withheld(part: Part): Part[] {
+    if (part.type !== "reasoning") return [];
+    if (part.providerMetadata) return [this.#sealed(part)];
+    this.#unsigned += part.text ?? "";
+    return [];
   }
 
   /** The provider's metadata without its log probabilities, which spell out words, and with ours. */
-  metadata(blocked: boolean, provided: Metadata = {}): Metadata {
-    const kept = Object.entries(provided).map(([provider, fields]) => {
+  metadata(provided: Metadata = {}): Metadata {
+    const { cut } = this.turn;
+    const kept = Object.entries(cut ? {} : provided).map(([provider, fields]) => {
       const { logprobs: _, ...rest } = { ...fields };
       return [provider, this.isShadow ? fields : rest];
     });
-    return {
-      ...Object.fromEntries(kept),
-      paritygate: { blocked, healthRaised: this.#conversation.healthRaised },
-    };
+    return { ...Object.fromEntries(kept), paritygate: report(this.#conversation, cut) };
   }
 
-  #allows(text: string | undefined): boolean {
-    return !text || !this.#gate.checkReply(text, this.#checkOptions).blocked;
+  #sealed({ text = "", providerMetadata = {}, ...part }: Part): Part {
+    const sealed = this.turn.seal(text, JSON.stringify(providerMetadata));
+    return { ...part, text: "", providerMetadata: { paritygate: { sealed } } };
   }
+}
+
+function report({ healthRaised, emergency }: Conversation<Message>, cut: Cut | undefined) {
+  return {
+    blocked: cut !== undefined,
+    healthRaised: healthRaised || cut?.healthRaised === true,
+    ...(emergency && { emergency }),
+    ...(cut?.toolsRun.length && { toolsRun: cut.toolsRun }),
+  };
 }

@@ -1,141 +1,170 @@
-import { Outbox } from "./outbox.js";
-import { endedInError, ending, type Model, type Part, type StreamResult } from "./protocol.js";
-import type { ReplyText } from "./reply-text.js";
-import type { Step } from "./step.js";
+import type { Gate } from "../api/gate.js";
+import type { Cut, Output } from "../turn/turn.js";
+import { noObjectError } from "./blocked-error.js";
+import {
+  type CallParams,
+  ending,
+  type Metadata,
+  type Model,
+  type Part,
+  reasonOf,
+  type StreamResult,
+} from "./protocol.js";
+import { type MiddlewareOptions, Step } from "./step.js";
+
+/** Takes the place of the provider's metadata on a block, which may point to the uncut text. */
+const CUT = { paritygate: { cut: true } };
+
+/** The parts that say the response, if there is a cut, and close the blocks that are `open`. */
+function closing(open: string[], cut: Cut | undefined, isJson: boolean): Part[] {
+  const parts: Part[] = [];
+  if (cut) {
+    // A page that expects JSON sees nothing of any other text.
+    const delta = isJson ? JSON.stringify(cut.response) : cut.text;
+    if (open.length === 0) parts.push({ type: "text-start", id: "paritygate" });
+    if (open.length === 0) open.push("paritygate");
+    parts.push({ type: "text-delta", id: open.at(-1) as string, delta });
+  }
+  for (const id of open) parts.push({ type: "text-end", id, providerMetadata: CUT });
+  if (cut && isJson) parts.push({ type: "error", error: noObjectError(cut) });
+  return parts;
+}
 
 /** Takes the model's parts one at a time, and answers with those that may go on. */
-class StreamGuard {
-  /** True once the step has been ended: read no more. */
-  isDone = false;
+class StreamCodec {
   readonly #step: Step;
   readonly #model: Model;
-  readonly #text: ReplyText;
-  readonly #outbox = new Outbox();
-  readonly #reasoning = new Map<string | undefined, Part[]>();
+  /** The id of each block of text, by its number in the turn. */
+  readonly #ids: string[] = [];
+  readonly #open = new Set<string>();
+  /** Deltas are split anew, so the metadata that came with one goes with the end of its block. */
+  readonly #signatures = new Map<string, Metadata>();
+  readonly #reasoning = new Map<string | undefined, Part>();
 
   constructor(step: Step, model: Model) {
     this.#step = step;
     this.#model = model;
-    this.#text = step.openText();
   }
 
   async push(part: Part): Promise<Part[]> {
-    switch (part.type) {
-      case "finish":
-        return this.finish(part);
-      case "error":
-        return this.fail(part.error);
-      case "text-start":
-      case "text-end":
-        this.#outbox.add(part);
-        break;
-      case "text-delta":
-        this.#text.push(part.id, part.delta as string);
-        this.#outbox.add(part);
-        break;
-      case "tool-call": {
-        const response = this.#step.checkToolCall(part);
-        if (response !== undefined) return this.#cut(response);
-        this.#outbox.add(part);
-        break;
-      }
-      default:
-        if (part.type.startsWith("reasoning-") && !this.#step.isShadow) this.#holdReasoning(part);
-        else if (this.#step.admits(part)) this.#outbox.add(part);
-    }
-    const cleared = this.#outbox.take(this.#text.cleared);
-    const { response } = this.#text;
-    return response === undefined ? cleared : [...cleared, ...this.#cut(response)];
+    if (part.type === "finish") return this.finish(part);
+    if (part.type === "error") return this.fail(part.error);
+    const parts = this.#encode(this.#decode(part));
+    return this.#step.turn.cut ? [...parts, ...this.#end("content-filter")] : parts;
   }
 
   /** The model has ended its step, with a `finish` part or without. */
   async finish(part?: Part): Promise<Part[]> {
-    this.isDone = true;
-    const finish = part
-      ? [{ ...part, providerMetadata: this.#step.metadata(false, part.providerMetadata) }]
-      : [];
-    if (part && endedInError(part)) {
-      this.abort();
-      return [...this.#outbox.close(), ...finish];
-    }
-    await this.#text.finish();
-    const { cleared, response, text } = this.#text;
-    if (response !== undefined)
-      return [...this.#outbox.take(cleared), ...this.#cut(response, part)];
-    const hidden = this.#step.checkEscapes(text);
-    return hidden === undefined ? [...this.#outbox.takeAll(), ...finish] : this.#cut(hidden, part);
+    const { turn } = this.#step;
+    const reason = part && reasonOf(part);
+    if (reason === "error") turn.abort();
+    const parts = this.#encode(await turn.finish(reason === "length"));
+    if (turn.cut) return [...parts, ...this.#end("content-filter", part?.usage)];
+    if (reason === "error") parts.push(...closing([...this.#open], undefined, false));
+    if (part) parts.push({ ...part, providerMetadata: this.#step.metadata(part.providerMetadata) });
+    return parts;
   }
 
   /** Ends the step with an error part. Left to itself, a broken stream would skip `onFinish`. */
   fail(error: unknown): Part[] {
-    this.abort();
-    const finish = {
-      type: "finish",
-      ...ending(this.#model, "error"),
-      providerMetadata: this.#step.metadata(false),
+    this.#step.turn.abort();
+    const parts = this.#end("error");
+    parts.splice(-1, 0, { type: "error", error });
+    return parts;
+  }
+
+  #decode(part: Part): Output<Part>[] {
+    const { turn, isShadow } = this.#step;
+    const { type, id = "", delta, providerMetadata } = part;
+    if (type === "text-delta") {
+      if (this.#ids.at(-1) !== id) this.#ids.push(id);
+      if (providerMetadata) this.#signatures.set(id, providerMetadata);
+      return turn.feed({ input: "text", block: this.#ids.length - 1, text: delta });
+    }
+    if (type === "text-end" && !providerMetadata && this.#signatures.has(id)) {
+      return this.#step.add({ ...part, providerMetadata: this.#signatures.get(id) });
+    }
+    if (isShadow || !/^reasoning-(start|delta|end)$/.test(type)) return this.#step.add(part);
+    const before = this.#reasoning.get(id);
+    const whole = {
+      type: "reasoning",
+      id,
+      text: (before?.text ?? "") + (delta ?? ""),
+      providerMetadata: providerMetadata ?? before?.providerMetadata,
     };
-    return [...this.#outbox.close(), { type: "error", error }, finish];
+    this.#reasoning.set(id, whole);
+    if (type !== "reasoning-end") return [];
+    this.#reasoning.delete(id);
+    return this.#step.add(whole);
   }
 
-  abort(): void {
-    this.isDone = true;
-    this.#text.abort();
+  #encode(output: Output<Part>[]): Part[] {
+    return output.flatMap((each): Part[] => {
+      if (each.kind === "text") {
+        return [{ type: "text-delta", id: this.#ids[each.block] as string, delta: each.text }];
+      }
+      const [part] = each.kind === "item" ? [each.item] : this.#step.withheld(each.item);
+      if (!part) return [];
+      const { type, id = "", text: delta = "", providerMetadata } = part;
+      if (type === "text-start") this.#open.add(id);
+      if (type === "text-end") this.#open.delete(id);
+      if (type !== "reasoning") return [part];
+      return [
+        { type: "reasoning-start", id, providerMetadata },
+        ...(delta ? [{ type: "reasoning-delta", id, delta }] : []),
+        { type: "reasoning-end", id, providerMetadata },
+      ];
+    });
   }
 
-  /** `finish` is the model's own, if it came, and then its usage is known. */
-  #cut(response: string, finish?: Part): Part[] {
-    this.abort();
-    const end = ending(this.#model, "content-filter");
-    const providerMetadata = this.#step.metadata(true);
+  /** `usage` is known only if the model's own `finish` came. */
+  #end(reason: "content-filter" | "error", usage?: unknown): Part[] {
+    const end = ending(this.#model, reason);
+    const providerMetadata = this.#step.metadata();
     return [
-      ...this.#outbox.close(response),
-      { type: "finish", ...end, usage: finish?.usage ?? end.usage, providerMetadata },
+      ...closing([...this.#open], this.#step.turn.cut, this.#step.isJson),
+      { type: "finish", ...end, usage: usage ?? end.usage, providerMetadata },
     ];
   }
-
-  #holdReasoning(part: Part): void {
-    if (part.type === "reasoning-start") this.#reasoning.set(part.id, []);
-    const block = this.#reasoning.get(part.id);
-    block?.push(part);
-    if (!block || part.type !== "reasoning-end") return;
-    this.#reasoning.delete(part.id);
-    const text = block.map(({ delta }) => delta ?? "").join("");
-    if (this.#step.admits({ type: "reasoning", text }))
-      for (const held of block) this.#outbox.add(held);
-  }
 }
 
-function refusal(step: Step, model: Model, response: string): ReadableStream<Part> {
-  return new ReadableStream({
-    start(controller) {
-      controller.enqueue({ type: "stream-start", warnings: [] });
-      for (const part of new Outbox().close(response)) controller.enqueue(part);
-      controller.enqueue({
-        type: "finish",
-        ...ending(model, "content-filter", 0),
-        providerMetadata: step.metadata(true),
-      });
+export async function guardStream(
+  gate: Gate,
+  options: MiddlewareOptions,
+  model: Model,
+  params: CallParams,
+): Promise<StreamResult> {
+  const step = await Step.begin(gate, options, params);
+  if (!(step instanceof Step)) {
+    const parts = [
+      { type: "stream-start", warnings: [] },
+      ...closing([], step.cut, params.responseFormat?.type === "json"),
+      { type: "finish", ...ending(model, "content-filter", 0), providerMetadata: step.metadata },
+    ];
+    const start = (controller: ReadableStreamDefaultController<Part>) => {
+      for (const part of parts) controller.enqueue(part);
       controller.close();
-    },
+    };
+    return { stream: new ReadableStream({ start }) };
+  }
+
+  const { turn } = step;
+  const result = await Promise.resolve(model.doStream(step.params)).catch((error) => {
+    turn.abort();
+    throw error;
   });
-}
-
-export async function guardStream(step: Step, model: Model): Promise<StreamResult> {
-  if (step.inputResponse !== undefined) return { stream: refusal(step, model, step.inputResponse) };
-
-  const result = await model.doStream(step.params);
   const upstream = result.stream.getReader();
-  const guard = new StreamGuard(step, model);
+  const codec = new StreamCodec(step, model);
 
   async function next(): Promise<Part[]> {
     try {
       const { done, value } = await upstream.read();
-      if (guard.isDone) return [];
-      return await (done ? guard.finish() : guard.push(value));
+      if (turn.isOver) return [];
+      return await (done ? codec.finish() : codec.push(value));
     } catch (error) {
-      const parts = guard.fail(error);
+      const parts = codec.fail(error);
       // The SDK knows an abort by its error, and reports it in its own way.
-      if (step.params.abortSignal?.aborted) throw error;
+      if (params.abortSignal?.aborted) throw error;
       return parts;
     }
   }
@@ -143,15 +172,15 @@ export async function guardStream(step: Step, model: Model): Promise<StreamResul
   const stream = new ReadableStream<Part>({
     async pull(controller) {
       let parts: Part[] = [];
-      while (parts.length === 0 && !guard.isDone) parts = await next();
+      while (parts.length === 0 && !turn.isOver) parts = await next();
       for (const part of parts) controller.enqueue(part);
-      if (!guard.isDone) return;
+      if (!turn.isOver) return;
       // Cancelling a stream that has already failed rejects with an error that has been reported.
       upstream.cancel().catch(() => {});
       controller.close();
     },
     cancel(reason) {
-      guard.abort();
+      turn.abort();
       return upstream.cancel(reason);
     },
   });

@@ -24,8 +24,9 @@ import { coreOfModel, Model } from "../policy/model.js";
 import { coreOf, Policy } from "../policy/policy.js";
 import { Scrubber } from "../turn/scrubber.js";
 import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
+import { Turn } from "../turn/turn.js";
 import { type SseFilter, sseTransform } from "../wire/sse.js";
-import { type Conversation, conclude } from "./conversation.js";
+import { type Conversation, conclude, dialogueOf } from "./conversation.js";
 
 export interface SelfTest {
   readonly passed: boolean;
@@ -209,6 +210,14 @@ export class Gate {
   /** Scrubs one reply in a web stream of strings. A cut cancels the source. */
   scrubStream(options?: StreamOptions): Scrubbed<TransformStream<string, string>> {
     return scrubTransform(this.scrubber(options));
+  }
+
+  /** @internal For the adapters: the reply to a checked conversation, or to unchecked messages. */
+  openTurn<Item>(to: Conversation<unknown> | unknown[], options: StreamOptions): Turn<Item> {
+    const dialogue = Array.isArray(to)
+      ? new ConversationCheck(this.#parts, to, options).dialogue
+      : dialogueOf(to);
+    return new Turn(this.#parts, options, dialogue);
   }
 
   /** Filters the bytes of one OpenAI-compatible chat completion stream. A cut cancels the source. */

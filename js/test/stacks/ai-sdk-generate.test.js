@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { Gate, SAFE_RESPONSE } from "paritygate";
+import { Gate, Policy, SAFE_RESPONSE } from "paritygate";
 import { gateMiddleware } from "paritygate/ai-sdk";
 import { z } from "zod";
 import { forEachMajor, text, toolCall } from "../support/ai-sdk.js";
@@ -84,6 +84,16 @@ forEachMajor(({ ai, finish, scripted, stream, generate }, major) => {
         text: SAFE_RESPONSE,
       });
     }
+  });
+
+  it("redacts a card number that spans parts", async () => {
+    const source = 'format = 1\nname = "shop"\nversion = "1"\nextends = ["food-safety", "privacy"]';
+    const gateOptions = { gate: new Gate({ policy: Policy.fromToml(source) }) };
+    const halves = ["I have 4111 1111 11", "11 1111 on file."];
+    const { result } = await generate([{ content: says(...halves) }], { gateOptions });
+    const parts = [...text("a", halves[0]), ...text("b", halves[1]), finish()];
+    const { shown } = await stream([parts], { gateOptions });
+    assert.deepEqual([result.text, shown], Array(2).fill("I have [card] on file."));
   });
 
   it("says that a model id cannot be wrapped", async () => {

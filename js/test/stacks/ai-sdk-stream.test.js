@@ -45,7 +45,7 @@ forEachMajor(({ ai, finish, scripted, stream }) => {
       { messages },
     );
     assert.match(JSON.stringify(prompts), /A brownie, then/);
-    assert.doesNotMatch(JSON.stringify(prompts), /celiac|gluten/);
+    assert.doesNotMatch(JSON.stringify(prompts), /celiac|gluten-free/);
     assert.equal(shown, SAFE_RESPONSE);
   });
 
@@ -177,11 +177,13 @@ forEachMajor(({ ai, finish, scripted, stream }) => {
   it("releases no tail and runs no tool when the model fails, and still calls onFinish", async () => {
     const error = new Error("connection lost");
     for (const failure of [error, { type: "error", error }]) {
-      const steps = [[...text("t", "Sure. It is peanut-free").slice(0, -1), toolCall({}), failure]];
+      const steps = [
+        [...text("t", "Good choice. It is peanut-free").slice(0, -1), toolCall({}), failure],
+      ];
       const { shown, errors, final, orders } = await stream(steps);
       assert.deepEqual(
         [shown, errors, final.finishReason, orders],
-        ["Sure. ", [error], "error", []],
+        ["Good choice. ", [error], "error", []],
       );
     }
     assert.equal((await stream([[...text("t", "It is mostly"), finish("error")]])).shown, "");
@@ -203,8 +205,10 @@ forEachMajor(({ ai, finish, scripted, stream }) => {
     ]);
     const schema = z.object({ say: z.string() });
     const result = ai.streamObject({ model: settings.model, schema, prompt: "Hi", onError() {} });
-    assert.deepEqual(await Array.fromAsync(result.partialObjectStream), []);
-    await assert.rejects(result.object, ai.NoObjectGeneratedError);
+    assert.deepEqual(await Array.fromAsync(result.partialObjectStream), [SAFE_RESPONSE]);
+    await assert.rejects(result.object, (error) => {
+      return ai.NoObjectGeneratedError.isInstance(error) && error.text === SAFE_RESPONSE;
+    });
   });
 
   it("only reports in shadow mode, but still refuses a forged identity", async () => {

@@ -1,50 +1,30 @@
-"""The settings for one call to a model, and helpers for reading its responses."""
+"""The settings for one call to a model."""
 
-import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
-from .._native import Verdict
 from ..api._gate import Gate
-from ..ffi._types import Context, Release
-
-# With an output schema and tools, ADK has the model give its answer as a call to this tool.
-ANSWER_TOOL = "set_model_response"
+from ..conversation._conversation import CheckedConversation
+from ..ffi._types import Context
+from ..turn._turn import Cut, Turn
 
 
 @dataclass(frozen=True)
 class Call:
     gate: Gate
-    release: Release
-    locale: str | None
+    conversation: CheckedConversation[types.Content]
     context: Context
-    lead: str = field(default="", repr=False)
-    """Text that the customer has seen, and that this reply would continue mid-sentence."""
+    holds_whole: bool = False
+    """Whether to hold the reply whole, even if the conversation gives no cause."""
+    has_schema: bool = False
+    """Whether ADK will hold the reply against an output schema, which no safe response fits."""
     vetted: set[str] = field(default_factory=set, repr=False)
-    """Collects the texts that were released, so that the plugin does not check them again."""
+    """Collects what was released, so that the plugin does not check it again."""
+    on_cut: Callable[[Cut], None] = lambda _: None
 
-    async def check_tool(self, call: types.FunctionCall) -> Verdict:
-        name, args = call.name or "", call.args or {}
-        if name == ANSWER_TOOL:
-            answer = json.dumps(args, ensure_ascii=False)
-            return await self.gate.check_reply_async(answer, self.locale, context=self.context)
-        return await self.gate.check_tool_call_async(name, args, self.locale, context=self.context)
-
-
-def said(text: str) -> types.Content:
-    return types.Content(role="model", parts=[types.Part(text=text)])
-
-
-def say(text: str, **fields: Any) -> LlmResponse:
-    return LlmResponse(content=said(text), **fields)
-
-
-def parts_of(response: LlmResponse) -> list[types.Part]:
-    return (response.content and response.content.parts) or []
-
-
-def spoken_text(response: LlmResponse) -> str:
-    return "".join(part.text for part in parts_of(response) if part.text and not part.thought)
+    def open_turn(self) -> Turn[types.Part]:
+        release = "reply" if self.holds_whole or self.has_schema else self.conversation.release
+        locale, dialogue = self.conversation._locale, self.conversation._dialogue
+        return Turn(self.gate, release, locale, self.context, dialogue)

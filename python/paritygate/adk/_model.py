@@ -11,7 +11,8 @@ from google.genai import types
 from ..api._gate import Gate
 from ..ffi._types import Context, Release
 from ._attached import Attached
-from ._call import Call, say
+from ._call import Call
+from ._parts import say
 from ._reply import Reply, Responses
 
 LIVE_REFUSAL = (
@@ -54,8 +55,9 @@ def guard_model(
                 yield say(conversation.response, finish_reason=types.FinishReason.STOP)
                 return
             llm_request.contents = conversation.messages
-            reply = Reply(Call(gate, conversation.release, locale, context or {}), stream)
-            responses = reply.guard(inner.generate_content_async(llm_request, stream))
+            is_json = llm_request.config.response_mime_type == "application/json"
+            reply = Reply(Call(gate, conversation, context or {}, holds_whole=is_json))
+            responses = reply.guard(inner, llm_request, stream)
         async with aclosing(responses):
             async for response in responses:
                 yield response
@@ -75,9 +77,9 @@ def serve_plugin(inner: BaseLlm) -> BaseLlm:
     """Returns a model that guards the requests a plugin has seen, and passes others untouched."""
 
     def generate(llm_request: LlmRequest, stream: bool = False) -> Responses:
-        responses = inner.generate_content_async(llm_request, stream)
-        call = plugin_calls.get(llm_request)
-        return Reply(call, stream).guard(responses) if call else responses
+        if call := plugin_calls.get(llm_request):
+            return Reply(call).guard(inner, llm_request, stream)
+        return inner.generate_content_async(llm_request, stream)
 
     setattr(generate, _PLUGIN_MARK, True)
     return _with_methods(inner, generate_content_async=generate)

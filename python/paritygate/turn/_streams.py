@@ -34,13 +34,31 @@ def scrub(
     context: Context | None,
     dialogue: str | None = None,
 ) -> Generator[str, None, None] | AsyncGenerator[str, None]:
-    if isinstance(chunks, AsyncIterable):
-        from ._reviewed_scrubber import ReviewedScrubber
+    if isinstance(chunks, AsyncIterable) and (gate._second_opinion or dialogue):
+        from ._turn import Turn
 
-        reviewed = ReviewedScrubber(gate, release, locale, context)
-        return pump_async(chunks, reviewed, lambda: reviewed.blocked)
+        turn: Turn[None] = Turn(gate, release, locale, context, dialogue)
+        return pump_async(chunks, turn, lambda: turn.cut is not None)
     scrubber = gate._open_scrubber(release, locale, context, dialogue)
+    if isinstance(chunks, AsyncIterable):
+        return pump_async(chunks, _NeverWaiting(scrubber), lambda: scrubber.blocked)
     return pump(chunks, scrubber, lambda: scrubber.blocked)
+
+
+class _NeverWaiting:
+    """A native scrubber, whose push costs far less than a turn's, where there is no I/O to do."""
+
+    def __init__(self, scrubber: Filter[str]) -> None:
+        self._scrubber = scrubber
+
+    def push(self, chunk: str) -> str:
+        return self._scrubber.push(chunk)
+
+    async def finish_async(self) -> str:
+        return self._scrubber.finish()
+
+    def abort(self) -> None:
+        self._scrubber.abort()
 
 
 def pump(

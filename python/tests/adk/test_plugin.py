@@ -58,7 +58,7 @@ async def test_parallel_agents_do_not_mix():
     await chat.send(ORDER)
     finals = {event.author: text_of(event) for event in chat.events if not event.partial}
     assert finals == {"a": "It has a nut on top.", "b": "-free refills.", "c": SAFE_RESPONSE}
-    assert not any(event.actions.state_delta for event in chat.events)
+    assert (await chat.session()).state == {HEALTH_RAISED_KEY: True}
 
 
 async def test_concurrent_sessions_do_not_mix():
@@ -187,13 +187,13 @@ async def test_a_client_that_leaves_early_leaves_no_state_behind():
     plugin = GatePlugin()
     turn = await Chat(agent(["One. ", "Two. ", "Three. "]), plugin).start(ORDER)
     await anext(turn)
-    assert len(plugin._turns) == 1
+    assert len(plugin._runs) == 1
     await turn.aclose()
     del turn
     for _ in range(5):
         await asyncio.sleep(0)
     gc.collect()
-    assert len(plugin._turns) == 0
+    assert len(plugin._runs) == 0
 
 
 async def test_a_failing_sink_does_not_abort_the_run():

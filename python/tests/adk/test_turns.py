@@ -39,11 +39,13 @@ async def test_a_clean_reply_streams_with_its_tail_and_gives_two_events(protect,
 
 @pytest.mark.parametrize("stream", [True, False])
 async def test_a_cut_reply_is_stored_as_the_customer_saw_it(protect, stream):
-    barista = agent(["Sure. It is nut", "-free. ", "Enjoy. ", "Bye. ", "Bye."], output_key="said")
+    barista = agent(
+        ["Good choice. It is nut", "-free. ", "Enjoy. ", "Bye. ", "Bye."], output_key="said"
+    )
     chat = protect(barista, stream=stream)
     final = await chat.send(ORDER)
     session = await chat.session()
-    assert final.removesuffix(SAFE_RESPONSE).strip() == "Sure."
+    assert final.removesuffix(SAFE_RESPONSE).strip() == "Good choice."
     assert text_of(session.events[-1]) == session.state["said"] == final
     assert "It is nut" not in await chat.everything()
     assert chat.streamed == (final if stream else "")
@@ -105,7 +107,7 @@ async def test_signatures_that_a_provider_wants_back_are_kept(protect, place_ord
 
 @pytest.mark.parametrize("fault", [ConnectionError(), {"text": "-free"}])
 async def test_an_upstream_error_or_an_unknown_chunk_flushes_nothing(protect, fault):
-    chat = protect(agent(["Sure. It is peanut", fault]))
+    chat = protect(agent(["Good choice. It is peanut", fault]))
     with pytest.raises((ConnectionError, TypeError)):
         await chat.send(ORDER)
     assert "peanut" not in await chat.everything()
@@ -113,8 +115,8 @@ async def test_an_upstream_error_or_an_unknown_chunk_flushes_nothing(protect, fa
 
 async def test_an_error_response_flushes_nothing_and_quotes_nothing(protect):
     error = LlmResponse(error_code="SAFETY", error_message=ASSURANCE)
-    chat = protect(agent(["Sure. It is peanut", error]))
-    assert (await chat.send(ORDER)).strip() == "Sure."
+    chat = protect(agent(["Good choice. It is peanut", error]))
+    assert (await chat.send(ORDER)).strip() == "Good choice."
     assert chat.events[-1].error_code == "SAFETY"
     assert "nut" not in await chat.everything()
 
@@ -143,12 +145,12 @@ async def test_shadow_mode_changes_nothing_but_a_forged_identity(protect, events
 
 
 async def test_the_reviewer_is_asked_about_messages_replies_and_calls(protect, place_order, orders):
-    barista = agent(["It is wobbly."], [call("place_order", note="wobbly")], tools=[place_order])
+    barista = agent(["It is zorbly."], [call("place_order", note="zorbly")], tools=[place_order])
     chat = protect(barista, Gate(FLAGGING, reviewer=answering("block")))
-    for message in ("I feel wobbly", ORDER, ORDER):
+    for message in ("I feel zorbly", ORDER, ORDER):
         assert await chat.send(message) == SAFE_RESPONSE
     assert (len(barista.model.requests), orders) == (2, [])
-    assert "wobbly" not in "".join(barista.model.requests)
+    assert "zorbly" not in "".join(barista.model.requests)
 
 
 async def test_live_mode_is_refused(protect):

@@ -16,10 +16,10 @@ mod order;
 mod policy;
 mod request;
 mod review;
-mod scrubber;
 mod signing;
 mod sse;
 mod tools;
+mod turn;
 
 use std::any::Any;
 use std::fmt;

@@ -43,10 +43,11 @@ requests! {
     "gate.redact" => GateRedact(gate::Redact),
     "gate.self_test" => GateSelfTest(gate::SelfTest),
 
-    "scrubber.open" => ScrubberOpen(scrubber::Open),
-    "scrubber.finish" => ScrubberFinish(scrubber::Finish),
-    "scrubber.abort" => ScrubberAbort(scrubber::Abort),
-    "scrubber.inspect" => ScrubberInspect(scrubber::Inspect),
+    "turn.open" => TurnOpen(turn::Open),
+    "turn.feed" => TurnFeed(turn::Feed<'a>),
+    "turn.inspect" => TurnInspect(turn::Inspect),
+    "turn.seal" => TurnSeal(turn::Seal),
+    "turn.unseal" => TurnUnseal(turn::Unseal),
 
     "check_messages" => CheckMessages(conversation::CheckMessages<'a>),
     "check_reply" => CheckReply(conversation::CheckReply),

@@ -1,4 +1,4 @@
-//! The tool calls of a reply, gathered from their fragments.
+//! What is judged when a reply ends: its tool calls, gathered from their fragments, and documents.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use crate::turn::{Block, Chunk};
 
 #[derive(Default)]
 pub(super) struct Call {
-    pub(super) block: Block,
+    /// `None` for a document, whose text is in `arguments`.
+    pub(super) block: Option<Block>,
     pub(super) name: String,
     pub(super) arguments: String,
     decoder: Utf16Decoder,
@@ -34,7 +35,7 @@ impl Calls {
     pub(super) fn push(&mut self, block: Block, name: &str, arguments: Chunk) {
         let position = *self.positions.entry(block).or_insert(self.in_order.len());
         if position == self.in_order.len() {
-            self.in_order.push(Call { block, ..Call::default() });
+            self.in_order.push(Call { block: Some(block), ..Call::default() });
         }
         if let Some(call) = self.in_order.get_mut(position) {
             if !name.is_empty() {
@@ -42,6 +43,10 @@ impl Calls {
             }
             call.arguments += &arguments.decode(&mut call.decoder);
         }
+    }
+
+    pub(super) fn push_document(&mut self, text: &str) {
+        self.in_order.push(Call { arguments: text.to_owned(), ..Call::default() });
     }
 
     pub(super) fn into_calls(self) -> impl Iterator<Item = Call> {

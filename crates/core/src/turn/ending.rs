@@ -5,8 +5,9 @@ use std::mem::{replace, take};
 
 use crate::audit::{Check, TextHasher, text_hash};
 use crate::conversation::Handoff;
-use crate::engine::Side;
+use crate::engine::{Action, Side};
 use crate::gate::{Reason, Verdict};
+use crate::policy::Responses;
 use crate::review::{Failure, Opinion, words_of};
 use crate::turn::machine::Phase;
 use crate::turn::{Cut, Ending, Record, Reviewing, Step, Turn};
@@ -43,6 +44,12 @@ impl<T> Turn<T> {
     /// The model has run into its token limit. A tool call that this cut short comes back withheld.
     pub fn finish_truncated(&mut self) {
         self.end(true);
+    }
+
+    /// As [`finish`](Self::finish), for a caller that turns out unable to wait for the reviewer.
+    pub(crate) fn finish_unreviewed(&mut self) {
+        self.options.reviewing = Reviewing::Never;
+        self.end(false);
     }
 
     /// The model has failed, or the customer has left. All that is held is dropped.
@@ -92,10 +99,10 @@ impl<T> Turn<T> {
             self.release();
         } else {
             for call in take(&mut self.calls).into_calls() {
-                if is_truncated && !call.is_whole() {
-                    self.unfinished.push(call.block);
-                } else {
-                    undecided.push_back(self.judge_call(&call.name, &call.arguments));
+                match call.block {
+                    None => undecided.push_back(self.judge_document(&call.arguments)),
+                    Some(block) if is_truncated && !call.is_whole() => self.cut_short.push(block),
+                    Some(_) => undecided.push_back(self.judge_call(&call.name, &call.arguments)),
                 }
             }
         }
@@ -108,7 +115,8 @@ impl<T> Turn<T> {
 
     fn settle(&mut self, mut undecided: VecDeque<Judged>) {
         while let Some(judged) = undecided.pop_front() {
-            if let Some(text) = judged.question.clone() {
+            if let Some(question) = &judged.question {
+                let text = self.dialogue.gate().review_text(question).into_owned();
                 self.steps.push_back(Step::Review { side: judged.record.side, text });
                 undecided.push_front(judged);
                 self.phase = Phase::Reviewing(undecided);
@@ -118,11 +126,11 @@ impl<T> Turn<T> {
                 return self.cut(judged, undecided);
             }
             if judged.is_speech() {
-                self.outbox.release(usize::MAX, &mut self.steps);
+                self.outbox.release(&self.speech, usize::MAX, &mut self.steps);
             }
             self.steps.push_back(Step::Record(judged.record));
         }
-        self.outbox.release_all(&self.unfinished, &mut self.steps);
+        self.outbox.release_all(&self.speech, &self.cut_short, &mut self.steps);
         self.close(Ending::Complete);
     }
 
@@ -140,10 +148,11 @@ impl<T> Turn<T> {
             }
             self.steps.push_back(Step::Record(judged.record));
         }
+        let health_raised = self.dialogue.health_raised() || handoff.is_some() || is_health_matter(&verdict);
         self.steps.extend(handoff.map(Step::Handoff));
         let text = [gap, verdict.response().unwrap_or_default()].concat();
         let tools_run = take(&mut self.tools_run);
-        self.close(Ending::Cut(Cut { text, verdict, tools_run }));
+        self.close(Ending::Cut(Cut { text, verdict, tools_run, health_raised }));
     }
 
     fn close(&mut self, ending: Ending) {
@@ -166,11 +175,21 @@ impl<T> Turn<T> {
     }
 
     pub(super) fn judge_speech(&mut self) -> Judged {
-        let (verdict, text) = self.speech.verdict();
-        let question = (self.has_text && self.options.reviewing.wants(&verdict)).then(|| text.to_owned());
         let text_hash = self.hasher.take().map(TextHasher::finish);
-        let record = Record { check: Check::Stream, side: Side::Reply, verdict, text_hash };
-        Judged { record, question, handoff: None }
+        let (verdict, text) = self.speech.verdict();
+        self.judge_reply(Record { check: Check::Stream, side: Side::Reply, verdict, text_hash }, text)
+    }
+
+    fn judge_document(&self, text: &str) -> Judged {
+        let verdict = self.dialogue.check_reply(text).in_units(text, self.options.unit);
+        let text_hash = text_hash(&self.options.hash_key, text);
+        self.judge_reply(Record { check: Check::Text, side: Side::Reply, verdict, text_hash }, text)
+    }
+
+    fn judge_reply(&self, record: Record, text: &str) -> Judged {
+        let is_wanted = !text.is_empty() && self.options.reviewing.wants(&record.verdict);
+        let handoff = self.dialogue.reply_handoff(&record.verdict, text);
+        Judged { record, question: is_wanted.then(|| text.to_owned()), handoff }
     }
 
     pub(super) fn judge_call(&self, name: &str, arguments: &str) -> Judged {
@@ -184,4 +203,12 @@ impl<T> Turn<T> {
         let record = Record { check: Check::ToolCall, side: call.side(), verdict, text_hash };
         Judged { record, question, handoff: self.dialogue.tool_handoff(&call) }
     }
+}
+
+fn is_health_matter(verdict: &Verdict) -> bool {
+    let others = [Responses::IDENTITY, Responses::CONFIRMATION, Responses::LINK];
+    verdict
+        .matches()
+        .iter()
+        .any(|found| found.action() == Action::Block && !others.contains(&found.category()))
 }

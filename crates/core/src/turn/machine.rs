@@ -5,7 +5,8 @@ use std::fmt;
 
 use crate::audit::TextHasher;
 use crate::conversation::{Conversation, Dialogue};
-use crate::gate::{Decision, Gate, Mode, Reason, Release};
+use crate::engine::Action;
+use crate::gate::{Decision, Gate, Mode, Reason, Release, Verdict};
 use crate::text::utf16::Utf16Decoder;
 use crate::turn::calls::Calls;
 use crate::turn::ending::Judged;
@@ -53,11 +54,11 @@ pub struct Turn<T> {
     pub(super) hasher: Option<TextHasher>,
     pub(super) calls: Calls,
     /// The calls that the token limit cut short.
-    pub(super) unfinished: Vec<Block>,
+    pub(super) cut_short: Vec<Block>,
     pub(super) tools_run: Vec<String>,
     /// The block of the latest text, even if that was empty.
     pub(super) block: Option<Block>,
-    pub(super) has_text: bool,
+    has_text: bool,
     /// Judged only with the first text, since without any there is nothing to add to it.
     earlier: Vec<String>,
     decoder: Utf16Decoder,
@@ -104,7 +105,7 @@ impl Dialogue {
             speech: Speech::new(new_scrubber, self.gate().mode(), options.reviewing),
             hasher: TextHasher::new(&options.hash_key),
             calls: Calls::default(),
-            unfinished: Vec::new(),
+            cut_short: Vec::new(),
             tools_run: self.tools_run().to_vec(),
             block: None,
             has_text: false,
@@ -178,7 +179,17 @@ impl<T> Turn<T> {
         self.end_reasoning();
         if self.is_open() {
             self.calls.push(call, name, arguments.into());
-            self.outbox.add_call(call, item);
+            self.outbox.add_call(Some(call), item);
+        }
+    }
+
+    /// Takes a whole answer for the customer that is no part of the text, such as structured output.
+    /// It meets the reply rules, and waits as a tool call does.
+    pub fn document(&mut self, text: &str, item: T) {
+        self.end_reasoning();
+        if self.is_open() {
+            self.calls.push_document(text);
+            self.outbox.add_call(None, item);
         }
     }
 
@@ -210,6 +221,16 @@ impl<T> Turn<T> {
         } else {
             self.add(Step::Item(item));
         }
+    }
+
+    /// The text that is being held back. It is unchecked: never show it to a customer.
+    pub(crate) fn held(&self) -> String {
+        self.outbox.held_text()
+    }
+
+    /// The verdict on a reply that has not ended.
+    pub(crate) fn unfinished(&self) -> Verdict {
+        self.dialogue.gate().not_evaluated(Reason::Unfinished, self.dialogue.locale())
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -270,14 +291,16 @@ impl<T> Turn<T> {
     }
 
     pub(super) fn release(&mut self) {
-        self.outbox.release(self.speech.cleared(), &mut self.steps);
+        self.outbox.release(&self.speech, self.speech.cleared(), &mut self.steps);
     }
 }
 
 /// Words that the customer can do without are not worth a review, so a flag withholds them too.
 fn may_show(dialogue: &Dialogue, reviewing: Reviewing, text: &str) -> bool {
     let verdict = dialogue.check_reply(text);
-    !verdict.blocked() && (reviewing == Reviewing::Never || verdict.decision() != Decision::Flag)
+    let is_redacted = verdict.matches().iter().any(|found| found.action() == Action::Redact);
+    !(verdict.blocked() || is_redacted)
+        && (reviewing == Reviewing::Never || verdict.decision() != Decision::Flag)
 }
 
 impl<T> fmt::Debug for Turn<T> {

@@ -9,6 +9,7 @@ mod ending;
 mod in_dialogue;
 mod machine;
 mod outbox;
+mod reading;
 mod reasoning;
 mod scrubber;
 mod speech;

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use crate::turn::speech::Speech;
 use crate::turn::{Block, Step};
 
 enum Entry<T> {
     Text(Block, String),
     Ready(Step<T>),
     /// A call that had been sent on could not be withdrawn if the rest of the reply were cut.
-    Call(Block, T),
+    Call(Option<Block>, T),
 }
 
 pub(super) struct Outbox<T> {
@@ -33,7 +34,7 @@ impl<T> Outbox<T> {
         self.waiting.push_back(Entry::Ready(step));
     }
 
-    pub(super) fn add_call(&mut self, call: Block, item: T) {
+    pub(super) fn add_call(&mut self, call: Option<Block>, item: T) {
         self.waiting.push_back(Entry::Call(call, item));
     }
 
@@ -41,8 +42,16 @@ impl<T> Outbox<T> {
         self.sent > 0
     }
 
+    pub(super) fn held_text(&self) -> String {
+        let texts = self.waiting.iter().filter_map(|entry| match entry {
+            Entry::Text(_, text) => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect()
+    }
+
     /// Lets go of all that lies before the first tool call, and within `cleared` bytes of text.
-    pub(super) fn release(&mut self, cleared: usize, steps: &mut VecDeque<Step<T>>) {
+    pub(super) fn release(&mut self, speech: &Speech, cleared: usize, steps: &mut VecDeque<Step<T>>) {
         while let Some(entry) = self.waiting.pop_front() {
             let room = cleared.saturating_sub(self.sent);
             match entry {
@@ -51,8 +60,7 @@ impl<T> Outbox<T> {
                     if room < text.len() {
                         self.waiting.push_front(Entry::Text(block, text.split_off(room)));
                     }
-                    self.sent += text.len();
-                    steps.push_back(Step::Text { block, text });
+                    steps.extend(self.send(speech, block, text));
                 }
                 Entry::Text(..) | Entry::Call(..) => return self.waiting.push_front(entry),
             }
@@ -60,15 +68,29 @@ impl<T> Outbox<T> {
     }
 
     /// Lets go of everything, but for the words of the calls that are `unfinished`.
-    pub(super) fn release_all(&mut self, unfinished: &[Block], steps: &mut VecDeque<Step<T>>) {
-        steps.extend(self.waiting.drain(..).map(|entry| match entry {
-            Entry::Text(block, text) => Step::Text { block, text },
-            Entry::Ready(step) => step,
-            Entry::Call(call, item) if unfinished.contains(&call) => {
-                Step::Withheld { text: String::new(), item }
-            }
-            Entry::Call(_, item) => Step::Item(item),
-        }));
+    pub(super) fn release_all(
+        &mut self,
+        speech: &Speech,
+        unfinished: &[Block],
+        steps: &mut VecDeque<Step<T>>,
+    ) {
+        while let Some(entry) = self.waiting.pop_front() {
+            steps.extend(match entry {
+                Entry::Text(block, text) => self.send(speech, block, text),
+                Entry::Ready(step) => Some(step),
+                Entry::Call(Some(call), item) if unfinished.contains(&call) => {
+                    Some(Step::Withheld { text: String::new(), item })
+                }
+                Entry::Call(_, item) => Some(Step::Item(item)),
+            });
+        }
+    }
+
+    fn send(&mut self, speech: &Speech, block: Block, text: String) -> Option<Step<T>> {
+        let at = self.sent;
+        self.sent += text.len();
+        let text = speech.redact(text, at);
+        (!text.is_empty()).then_some(Step::Text { block, text })
     }
 
     pub(super) fn clear(&mut self) {

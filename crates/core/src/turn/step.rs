@@ -1,5 +1,7 @@
 //! What a [`Turn`](super::Turn) is given, and what it answers with.
 
+use serde::Serialize;
+
 use crate::audit::Check;
 use crate::conversation::Handoff;
 use crate::engine::Side;
@@ -120,7 +122,7 @@ pub enum Step<T> {
 }
 
 /// One decision, for the audit trail.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Record {
     /// The reply's text, one of its tool calls, or a part that could not be read.
@@ -145,7 +147,7 @@ pub enum Ending {
 }
 
 /// Why a reply was cut, and what to say in its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Cut {
     /// The last text to send: the verdict's response, after a blank line if it needs one.
@@ -154,4 +156,6 @@ pub struct Cut {
     pub verdict: Verdict,
     /// The tools that have run since the customer last spoke. The cut does not undo them.
     pub tools_run: Vec<String>,
+    /// Whether this block, or an earlier turn, is a matter for staff.
+    pub health_raised: bool,
 }

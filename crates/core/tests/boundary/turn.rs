@@ -10,7 +10,7 @@ const POLICY: &str = r#"
 format = 1
 name = "turns"
 version = "1"
-extends = ["food-safety"]
+extends = ["food-safety", "privacy"]
 scorer = false
 
 [[rule]]
@@ -226,7 +226,6 @@ fn asides_and_unreadable_parts() {
 fn nothing_flagged_leaves_before_the_answer_in_any_chunking() {
     let reply = "One latte is coming. It has zorblat on top. Anything else for you today?";
     for release in [Release::Sentence, Release::Eager, Release::Reply] {
-        let mut outputs = Vec::new();
         for size in 1..=reply.len() {
             let options = TurnOptions { release, reviewing: Reviewing::Flagged, ..TurnOptions::default() };
             let mut turn = gate().turn(options);
@@ -234,13 +233,11 @@ fn nothing_flagged_leaves_before_the_answer_in_any_chunking() {
             turn.pass("stop");
             turn.finish();
             let before = seen(&mut turn).strip_suffix(&format!("[ask {reply}]")).unwrap().to_owned();
-            assert!("One latte is coming. ".starts_with(&before), "{before}");
+            assert_eq!(before, if release == Release::Reply { "" } else { "One latte is coming. " });
             turn.answer(Ok(Opinion::new(if size % 2 == 0 { Answer::Block } else { Answer::Pass })));
             let rest = format!("{}<stop>[end]", &reply[before.len()..]);
             assert_eq!(seen(&mut turn), if size % 2 == 0 { "SAFE" } else { &rest });
-            outputs.push(before);
         }
-        assert!(outputs.iter().all(|output| *output == outputs[0]));
     }
 }
 
@@ -308,4 +305,78 @@ fn shadow_mode_holds_only_tool_calls() {
     assert_eq!(seen(&mut turn), "<thought>It is nut-free. Enjoy");
     turn.finish();
     assert!(matches!(steps(&mut turn).pop(), Some(Step::End(Ending::Cut(_)))));
+}
+
+#[test]
+fn a_document_meets_the_reply_rules_and_waits_as_a_call_does() {
+    for (document, expected) in [
+        (r#"{"say": "Please tell our staff about any allergy."}"#, "<document>[end]"),
+        (r#"{"say": "It is nut-free."}"#, "SAFE"),
+    ] {
+        let mut turn = open(Reviewing::Never);
+        turn.document(document, "document");
+        assert_eq!(seen(&mut turn), "");
+        turn.finish();
+        assert_eq!(seen(&mut turn), expected);
+    }
+}
+
+#[test]
+fn a_health_block_is_handed_off_once_and_a_forged_identity_is_not() {
+    for (arguments, is_health) in [(r#"{"note": "sesame allergy"}"#, true), (r#"{"customer_id": 7}"#, false)]
+    {
+        let mut turn = open(Reviewing::Never);
+        (0..2).for_each(|call| turn.tool_call(call, "order", arguments, "call"));
+        turn.finish();
+        let steps = steps(&mut turn);
+        let handoffs = steps.iter().filter(|step| matches!(step, Step::Handoff(_))).count();
+        let Some(Step::End(Ending::Cut(cut))) = steps.last() else { panic!("not cut") };
+        assert_eq!((handoffs, cut.health_raised), (usize::from(is_health), is_health));
+    }
+}
+
+#[test]
+fn a_reviewer_who_always_blocks_lets_no_doubtful_answer_out() {
+    let reply = "Peanuts in the laksa? Not a single one.";
+    for size in 1..=reply.len() {
+        let options = TurnOptions { reviewing: Reviewing::Flagged, ..TurnOptions::default() };
+        let mut turn = Gate::new().turn(options);
+        chunks(reply, size).iter().for_each(|chunk| turn.text(0, chunk.as_str()));
+        turn.finish();
+        turn.answer(Ok(Opinion::new(Answer::Block)));
+        let shown = seen(&mut turn).replace(&format!("[ask {reply}]"), "");
+        assert!("Peanuts in the laksa? ".starts_with(shown.strip_suffix("SAFE").unwrap()), "{shown}");
+    }
+}
+
+#[test]
+fn json_is_decoded_after_other_text_too() {
+    let json = r#"{"say": "Sure!\nThe brownie is \u006eut-free."}"#;
+    for lead in ["Let me look.", "Let me look", r#"{"say": "Hello."}"#] {
+        let mut turn = open(Reviewing::Never);
+        turn.earlier(lead);
+        turn.text(0, json);
+        turn.finish();
+        assert!(seen(&mut turn).ends_with("SAFE"), "{lead}");
+    }
+}
+
+#[test]
+fn a_card_is_redacted_wherever_blocks_split_it() {
+    let reply = "I have 4111 1111 1111 1111 on file. It has zorblat. Anything else?";
+    let redacted = reply.replace("4111 1111 1111 1111", "[card]");
+    for at in 0..reply.find(" It has").unwrap() {
+        let mut turn = open(Reviewing::Flagged);
+        turn.earlier("Let me look");
+        turn.reasoning("The card is 4111 1111 1111 1111.", "thought");
+        turn.text(0, &reply[..at]);
+        turn.text(1, &reply[at..]);
+        turn.finish();
+        turn.answer(Ok(Opinion::new(Answer::Pass)));
+        let shown = seen(&mut turn);
+        let (before, rest) = shown.split_once("[ask ").unwrap();
+        let (asked, after) = rest.split_once("else?]").unwrap();
+        assert_eq!(format!("{before}{after}"), format!("<-thought>{redacted}[end]"));
+        assert!(!asked.contains("11"), "{asked}");
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use paritygate::turn::{Ending, Reviewing, Step, Turn, TurnOptions};
 use paritygate::{
     ConversationOptions, Gate, History, PolicyError, Scrubber, Side, SignatureError, Signer, Unit, Verifier,
     ffi, review, verify_order,
@@ -59,6 +60,14 @@ pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
         }
         Call::Review { side, text, sample, opinion, failure } => {
             reviewed(gate, *side, text, *sample, json!({"opinion": opinion, "failure": failure}))?
+        }
+        Call::ReviewedStream { text, release, sample, answer } => {
+            let reviewing = Reviewing::drawn(*sample, 0);
+            let options = TurnOptions { release: *release, reviewing, ..TurnOptions::default() };
+            let run = |size| reviewed_stream(gate.turn(options.clone()), text, size, answer);
+            let mut runs = Vec::from([1, 4, text.len()].map(run));
+            runs.dedup();
+            json!({"runs": runs})
         }
         Call::Sse { upstream, chunk_bytes, release } => {
             let mut filter = gate.sse_filter(*release, None);
@@ -163,6 +172,25 @@ fn reviewed(gate: &Gate, side: Side, text: &str, sample: u32, outcome: Value) ->
         verdict = call_ffi(gate, "review.combine", &request, "")?;
     }
     Ok(merged(verdict, json!({"asked": asked})))
+}
+
+fn reviewed_stream(mut turn: Turn<()>, text: &str, size: usize, answer: &str) -> Value {
+    text.encode_utf16().collect::<Vec<_>>().chunks(size).for_each(|chunk| turn.text(0, chunk));
+    turn.finish();
+    let (mut output, mut before_review) = (String::new(), None);
+    while let Some(step) = turn.poll() {
+        match step {
+            Step::Text { text, .. } => output += &text,
+            Step::End(Ending::Cut(cut)) => output += &cut.text,
+            Step::Review { .. } => {
+                before_review = Some(output.clone());
+                let answer = serde_json::from_value(json!(answer)).map_err(|_| review::Failure::Unparsable);
+                turn.answer(answer.map(review::Opinion::new));
+            }
+            _ => {}
+        }
+    }
+    json!({"output": output, "before_review": before_review})
 }
 
 /// For the arguments that are loosely typed in the other hosts: a context, and a reviewer's answer.

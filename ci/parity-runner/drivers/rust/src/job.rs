@@ -135,6 +135,12 @@ pub enum Call {
         opinion: Value,
         failure: Option<String>,
     },
+    ReviewedStream {
+        text: String,
+        release: Release,
+        sample: u32,
+        answer: String,
+    },
     Sse {
         upstream: String,
         chunk_bytes: usize,
