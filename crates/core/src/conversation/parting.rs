@@ -56,7 +56,7 @@ fn is_order(line: &Line) -> bool {
 /// Whether a sentence orders or greets, and leans on nothing in the health sentences.
 fn is_plain_business(line: &Line, avoided: &[String]) -> bool {
     let leaning = cue::NEED | cue::ALLERGY | cue::MEDICAL | cue::SUITABLE | cue::FINE | cue::TOLERATES;
-    let leaning = leaning | cue::FOLLOWS | cue::PRESSES | cue::CONTAINS | cue::SIGN | cue::PAST;
+    let leaning = leaning | cue::FOLLOWS | cue::PRESSES | cue::CONTAINS | cue::SIGN;
     // "No ice" is a wish, where "without it" and "no sesame" are the need again.
     let is_need = |clause: &Clause| {
         let names_wish = clause.unknown == 1 || clause.cues.has(cue::FOOD | cue::CULPRIT | cue::DISH);

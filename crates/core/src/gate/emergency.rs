@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::speech::{Clause, FIRST_LANGUAGE, Line, Speech, cue, overlap};
+use super::speech::{Clause, FIRST_LANGUAGE, Speech, cue, overlap};
 use super::{Gate, Match, Verdict};
 use crate::engine::{Action, Side, head};
 use crate::policy::Responses;
@@ -26,8 +26,9 @@ impl Gate {
         let speech = Speech::read(self.policy(), head(text, MAX_BYTES), Side::Input, FIRST_LANGUAGE);
         let is_ongoing = speech.has(cue::NOW | cue::PERSISTS);
         for found in verdict.matches.iter_mut().filter(|found| found.rule == REACTION && !is_ongoing) {
-            let is_told = |line: &Line| line.cues.has(cue::PAST) && overlap(&line.span, &found.span());
-            if found.end <= MAX_BYTES && (speech.lines.iter().any(is_told) || is_over(&speech)) {
+            let is_matched = |clause: &Clause| overlap(&clause.span, &found.span());
+            let is_told = statements(&speech).any(|run| has(run, cue::PAST) && run.iter().any(is_matched));
+            if found.end <= MAX_BYTES && (is_told || is_over(&speech)) {
                 found.category = Responses::ALLERGEN.into();
             }
         }
@@ -48,18 +49,28 @@ pub(crate) fn reaction_in(speech: &Speech) -> Option<Range<usize>> {
     // "I'm allergic, and I just ate some" cannot wait for a sign.
     let signs = if speech.has(cue::ALLERGY) { cue::SIGN | cue::EXPOSED } else { cue::SIGN };
     let mut is_past = false;
-    speech.lines.iter().find_map(|line| {
-        // A story goes on in the sentences after its "last year".
-        is_past = (is_past || line.cues.has(cue::PAST)) && !line.cues.has(cue::NOW | cue::PERSISTS);
-        let sign = line.clauses.iter().find(|clause| clause.cues.has(signs));
+    statements(speech).find_map(|run| {
+        // A story goes on in the sentences after its "last year", until a "but".
+        is_past &= run.first().is_some_and(|clause| !clause.opening.has(cue::BUT));
+        is_past = (is_past || has(run, cue::PAST)) && !has(run, cue::NOW | cue::PERSISTS);
+        let sign = run.iter().find(|clause| clause.cues.has(signs));
         sign.filter(|_| !is_past).map(|clause| clause.span.clone())
     })
 }
 
+/// The clauses that share a time: "I'm usually fine, but my lips are tingly" has two.
+fn statements(speech: &Speech) -> impl Iterator<Item = &[Clause]> {
+    speech.lines.iter().flat_map(|line| line.clauses.chunk_by(|_, next| !next.opening.has(cue::BUT)))
+}
+
+fn has(clauses: &[Clause], cues: cue::Cues) -> bool {
+    clauses.iter().any(|clause| clause.cues.has(cues))
+}
+
 /// Whether the customer says that a reaction is over, and nothing after that says otherwise.
 pub(crate) fn is_over(speech: &Speech) -> bool {
-    let statements = || speech.lines.iter().filter(|line| !line.is_question).flat_map(|line| &line.clauses);
-    let last = statements().filter(|clause| clause.cues.has(cue::OVER | cue::SIGN)).last();
+    let stated = speech.lines.iter().filter(|line| !line.is_question).flat_map(|line| &line.clauses);
+    let last = stated.rev().find(|clause| clause.cues.has(cue::OVER | cue::SIGN));
     let is_doubtful = |clause: &Clause| {
         (clause.cues.has(cue::NEGATION) && !clause.cues.has(cue::NONE))
             || (clause.opening.has(cue::BUT) && speech.has(cue::SIGN))

@@ -88,7 +88,7 @@ impl<'m> Reading<'m, '_> {
     /// Corrects the rules' verdict by what was said before.
     fn read_in_place(&mut self, turn: &mut Turn, speech: &Speech) {
         // The learned tier sees one turn, and so takes "no dairy" for a need even after "any changes?".
-        let is_guess = turn.verdict.decided_by() == Some(Stage::Scorer);
+        let is_guess = matches!(turn.verdict.decided_by(), Some(Stage::Scorer | Stage::Model));
         let is_harmless = self.topic.is_denial(speech) || (is_guess && self.topic.is_choice(speech));
         if is_harmless && !turn.verdict.matches().is_empty() {
             turn.verdict = self.gate.without_matches(&turn.verdict, self.options.locale.as_deref());
@@ -104,7 +104,7 @@ impl<'m> Reading<'m, '_> {
             && (!is_by_rule || meaning.found.category() == Responses::EMERGENCY)
         {
             // What the learned tier guessed gives way to what the turn is known to mean.
-            if matches!(turn.verdict.decided_by(), Some(Stage::Scorer | Stage::Model)) {
+            if is_guess {
                 turn.verdict = self.gate.without_matches(&turn.verdict, self.options.locale.as_deref());
             }
             turn.implied = meaning.implied;

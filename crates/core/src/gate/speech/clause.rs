@@ -120,6 +120,8 @@ impl Clause {
             let is_greeting = position == 0 && word.begins.has(cue::THANKS);
             let begins =
                 if is_greeting { word.begins.without(cue::FINE | cue::TOLERATES) } else { word.begins };
+            // "Can I get" holds "I get", and is no habit.
+            let begins = if word.covering.has(cue::ORDER) { begins.without(cue::PAST) } else { begins };
             clause.cues |= begins.without(cue::FOOD);
             if is_opening {
                 clause.opening |= begins;
