@@ -24,7 +24,7 @@ class Links(unittest.TestCase):
             "[a](https://example.com/gone.md#gone) and `[code](gone.md)`",
         ]:
             with self.subTest(text):
-                self.assertEqual(check(text), "")
+                assert check(text) == ""
 
     def test_a_broken_link_is_named_with_its_line(self) -> None:
         for link, missing in [
@@ -35,4 +35,4 @@ class Links(unittest.TestCase):
         ]:
             with self.subTest(link):
                 fault = f"page.md:5: {link} leads to no {missing}"
-                self.assertIn(fault, check(f"[good](other.md), [`bad`]({link})"))
+                assert fault in check(f"[good](other.md), [`bad`]({link})")
