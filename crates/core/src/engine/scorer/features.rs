@@ -42,6 +42,8 @@ pub struct Context {
     previous: u32,
     before_previous: u32,
     topics: u16,
+    /// Those of the last word, and of the word before it.
+    recent: [u16; 2],
     /// The subjects of the sentence before.
     lead: u16,
     /// Pairs of words that this sentence has had, by hash. Saying them again adds nothing.
@@ -64,6 +66,8 @@ impl Context {
         let bigram = pair(5, self.previous, word);
         let before_previous = std::mem::replace(&mut self.before_previous, self.previous);
         self.previous = word;
+        let [last, before_last] = self.recent;
+        self.recent = [topics, last];
         let said = self.said.get_mut((bigram >> 27) as usize);
         if said.is_some_and(|said| std::mem::replace(said, bigram) == bigram) {
             return;
@@ -79,6 +83,9 @@ impl Context {
             each(self.topics & SUBJECTS, |subject| emit(pair(9, subject, word), Basis::Topics));
             each(self.lead & !self.topics, |subject| emit(pair(11, subject, word), Basis::Lead));
         }
+        // "Not egg-free" differs from "egg-free" only in what stands just before.
+        each(last, |topic| emit(pair(21, topic, word), Basis::Topics));
+        each(before_last, |topic| emit(pair(23, topic, word), Basis::Topics));
         let fresh = topics & !self.topics;
         if fresh != 0 {
             each(fresh, |topic| {
