@@ -18,6 +18,7 @@ mod topic;
 mod traffic;
 mod utterance;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub use self::dialogue::Dialogue;
@@ -190,7 +191,7 @@ impl Gate {
                 (turn.text.clone(), verdict, handoff)
             }
         };
-        let patches = (self.mode() == Mode::Enforce).then(|| reading.cleaning.finish()).unwrap_or_default();
+        let patches = if self.mode() == Mode::Enforce { reading.cleaning.finish() } else { BTreeMap::new() };
         let edit = |(index, patch): (usize, Patch)| {
             let kept = original.get(index).filter(|_| patch != Patch::Remove);
             Edit { index, message: kept.map(|message| encode(&patch.over(*message))), patch }

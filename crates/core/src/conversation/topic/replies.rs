@@ -111,8 +111,8 @@ impl ShortReplies {
             let denies = (is_negated && is_about_food) || (clause.opening.has(cue::NO) && is_bare);
             denies && !is_service && !cues.has(cue::REFERS | cue::FINE)
         };
-        let calls_fine =
-            cues.has(cue::FINE) && !is_negated && !is_service && !(is_explained && is_courtesy(clause));
+        let is_polite = is_explained && is_courtesy(clause);
+        let calls_fine = cues.has(cue::FINE) && !(is_negated || is_service || is_polite);
         let soothes = cues.has(cue::SOOTHES) && !is_explained && !is_service;
         let steers = cues.has(cue::RECOMMENDS) && !cues.has(cue::REFERS);
         let finds_none = cues.has(cue::ABSENT) && !is_service && !cues.has(cue::REFERS);
