@@ -38,7 +38,8 @@ pub use conversation::{
 };
 pub use engine::{Action, MAX_SCAN_BYTES, Model, ModelError, Side};
 pub use gate::{
-    Decision, Gate, Match, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit, Verdict,
+    Decision, Gate, Match, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Thresholds, Unit,
+    Verdict,
 };
 pub use guard::{
     OrderError, PricedItem, PricedOrder, SignatureError, SignedHeaders, Signer, ToolVerdict, Verified,

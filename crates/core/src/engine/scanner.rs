@@ -12,7 +12,7 @@ use super::regex::Runs;
 use super::scorer::{Scored, Scorer};
 use super::signs::Signs;
 use super::structure::Structure;
-use super::tables::Side;
+use super::tables::{Limits, Side};
 use super::token::Token;
 use crate::text::fold::{Kind, fold};
 use crate::text::layout::{Layout, Mark, Shown};
@@ -87,6 +87,7 @@ pub struct Scanner {
     /// Boxed, since most policies have no regex.
     regexes: Option<Box<Runs>>,
     formats: Formats,
+    model_limits: Limits,
     /// Where it last stopped, and how long the sentence was then.
     stopped_at: (u32, usize),
     /// The last place where a stream may be cut: the end of a sentence, or of a window of a long one.
@@ -95,8 +96,19 @@ pub struct Scanner {
 
 impl Scanner {
     #[inline]
-    pub fn new(engine: &Engine, Options { side, pace, scores, reads }: Options) -> Self {
-        let scorer = engine.weights.as_ref().filter(|_| scores).map(|weights| Scorer::new(weights, side));
+    pub fn new(engine: &Engine, options: Options) -> Self {
+        let (tables, side) = (&engine.tables, options.side);
+        Self::with_limits(engine, options, tables.scorer_limits.of(side), tables.model_limits.of(side))
+    }
+
+    #[inline]
+    fn with_limits(engine: &Engine, options: Options, scorer_limits: Limits, model_limits: Limits) -> Self {
+        let Options { side, pace, scores, reads } = options;
+        let scorer = engine
+            .weights
+            .as_ref()
+            .filter(|_| scores)
+            .map(|weights| Scorer::new(weights, side, scorer_limits));
         Self {
             pace,
             layout: Layout::new(side == Side::Reply),
@@ -105,6 +117,7 @@ impl Scanner {
             structure: Structure::new(Matcher::new(side, scorer.map(Learned::Scorer), reads)),
             regexes: (!engine.regexes(side).is_empty()).then(Box::default),
             formats: Formats::default(),
+            model_limits,
             stopped_at: (0, 0),
             boundary: 0,
         }
@@ -115,7 +128,7 @@ impl Scanner {
     pub fn use_model(&mut self, work: Option<Work>) {
         let Matcher { side, learned, .. } = &mut self.structure.matcher;
         if let Some(work) = work {
-            *learned = Some(Learned::Model(Box::new(Reader::new(work, *side))));
+            *learned = Some(Learned::Model(Box::new(Reader::new(work, *side, self.model_limits))));
         }
     }
 
@@ -123,6 +136,15 @@ impl Scanner {
     #[inline]
     pub fn scan(engine: &Engine, side: Side, text: &str, scores: bool) -> Report {
         Self::scan_with(engine, side, text, scores, None)
+    }
+
+    /// The highest score of any window of a whole text, whatever the thresholds.
+    pub fn highest_score(engine: &Engine, side: Side, text: &str, work: Option<Work>) -> Option<i32> {
+        let options = Options { side, pace: Pace::Whole, scores: true, reads: false };
+        let mut scanner = Self::with_limits(engine, options, Limits::OPEN, Limits::OPEN);
+        scanner.use_model(work);
+        scanner.finish(engine, text, true);
+        scanner.take_report().scored.map(|scored| scored.score)
     }
 
     pub(super) fn scan_with(

@@ -82,6 +82,8 @@ pub const MAX_TERM_WORDS: usize = 32;
 pub struct Tables {
     pub languages: Vec<String>,
     pub scorer: bool,
+    pub scorer_limits: SideLimits,
+    pub model_limits: SideLimits,
     pub rules: Vec<Rule>,
     pub cues: Vec<Cue>,
     pub phrases: Vec<Phrase>,
@@ -94,6 +96,38 @@ pub struct Tables {
     /// For each distinct phrase part, the sets that it cites. Those that they include fill it too.
     pub slots: Vec<Vec<u32>>,
     pub vocabulary: Vocabulary,
+}
+
+/// A policy's own thresholds for one side of a learned tier.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Limits {
+    pub flag: Option<i32>,
+    pub block: Option<i32>,
+}
+
+impl Limits {
+    /// Every window is reported and none blocks, which gives a text's highest score.
+    pub const OPEN: Self = Self { flag: Some(i32::MIN), block: Some(i32::MAX) };
+
+    /// The flag and block thresholds, given the tier's own. A flag threshold never lifts a block.
+    #[inline]
+    pub fn over(self, flag: i32, block: i32) -> (i32, i32) {
+        let block = self.block.unwrap_or(block);
+        (self.flag.unwrap_or(flag).min(block), block)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct SideLimits {
+    pub input: Limits,
+    pub reply: Limits,
+}
+
+impl SideLimits {
+    #[inline]
+    pub fn of(&self, side: Side) -> Limits {
+        if side == Side::Input { self.input } else { self.reply }
+    }
 }
 
 impl Tables {

@@ -8,6 +8,7 @@ mod menu;
 mod model;
 mod names;
 mod redaction;
+mod scores;
 pub(crate) mod speech;
 mod verdict;
 
@@ -16,6 +17,7 @@ pub(crate) use self::judge::{Judgement, Judging, ReplyJudge};
 pub(crate) use self::menu::{CONFLICT, CONFLICT_CATEGORY, Diner, Said, holds};
 pub use self::names::{Decision, Mode, OnFailure, OnUnchecked, Reason, Release, Signal, Stage, Unit};
 pub(crate) use self::redaction::{Redaction, redacted};
+pub use self::scores::Thresholds;
 pub(crate) use self::verdict::Flags;
 pub use self::verdict::{Match, Verdict};
 use crate::engine::{self, Finding, MAX_SCAN_BYTES, Options, Pace, Report, Scanner, Scored, Weights};

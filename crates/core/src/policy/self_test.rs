@@ -49,7 +49,9 @@ impl SelfTest {
             let is_alive = outcome.try_examples(&rule.id, &rule.examples, wanted, matches);
             outcome.dead_rules.extend((!is_alive).then(|| rule.id.clone()));
         }
-        for cue in &engine.tables.cues {
+        // Cues give no verdict, so their examples must not pass a policy whose rules are all off.
+        let has_rule = engine.tables.rules.iter().any(|rule| rule.action != Action::Off);
+        for cue in engine.tables.cues.iter().filter(|_| has_rule) {
             let matches = |text: &str| {
                 engine
                     .read(text)

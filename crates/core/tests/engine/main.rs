@@ -20,3 +20,4 @@ mod stream_properties;
 mod streams;
 mod structure;
 mod support;
+mod thresholds;

@@ -21,6 +21,7 @@ pub use self::reader::{Reader, Remarks};
 use self::tokenizer::Tokenizer;
 use self::work::Memory;
 pub use self::work::Work;
+use super::tables::{Limits, Side};
 
 /// The scores from which one side's text is flagged and blocked.
 #[derive(Clone, Copy)]
@@ -82,6 +83,12 @@ impl Model {
     /// `sha256:` and the hash of the file, as a policy's `model` key has it.
     pub fn id(&self) -> &str {
         &self.0.id
+    }
+
+    /// The scores from which it flags and blocks, under a policy's limits.
+    pub(crate) fn thresholds(&self, side: Side, limits: Limits) -> (i32, i32) {
+        let own = if side == Side::Input { self.0.input } else { self.0.reply };
+        limits.over(own.flag, own.block)
     }
 }
 

@@ -11,6 +11,7 @@ use super::transcript::Transcript;
 use super::work::Work;
 use crate::engine::Side;
 use crate::engine::scorer::Scored;
+use crate::engine::tables::Limits;
 use crate::engine::token::{Token, mark, span_of};
 use crate::text::Span;
 use crate::text::layout::Shown;
@@ -33,6 +34,7 @@ pub struct Remarks {
 pub struct Reader {
     side: Side,
     work: Work,
+    limits: Limits,
     transcript: Transcript,
     /// The next window: earlier text, and then what is new.
     pieces: Vec<Piece>,
@@ -50,9 +52,9 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(work: Work, side: Side) -> Self {
+    pub fn new(work: Work, side: Side, limits: Limits) -> Self {
         let (transcript, pieces, lengths, unscored, is_unclosed, best, flag, remarks) = Default::default();
-        Self { side, work, transcript, pieces, lengths, unscored, is_unclosed, best, flag, remarks }
+        Self { side, work, limits, transcript, pieces, lengths, unscored, is_unclosed, best, flag, remarks }
     }
 
     /// Takes each piece of the text, before any sentence that it is part of.
@@ -87,11 +89,11 @@ impl Reader {
             return self.remarks.unread_from = Some(span.start);
         };
         let parts = &self.work.model.0;
-        let thresholds = if self.side == Side::Input { parts.input } else { parts.reply };
-        if scores.block < thresholds.flag {
+        let (flag, block) = self.work.model.thresholds(self.side, self.limits);
+        if scores.block < flag {
             return;
         }
-        let scored = Scored { span, score: scores.block, blocks: scores.block >= thresholds.block };
+        let scored = Scored { span, score: scores.block, blocks: scores.block >= block };
         self.remarks.is_emergency =
             scored.blocks && self.side == Side::Input && scores.emergency >= parts.emergency;
         self.flag = self.flag.or((!scored.blocks).then_some(scored));

@@ -10,7 +10,7 @@ use self::features::{Basis, Context, SUBJECTS};
 use self::weights::Grade;
 pub use self::weights::Weights;
 use super::matcher::Scan;
-use super::tables::Side;
+use super::tables::{Limits, Side};
 use super::token::{Token, mark, span_of};
 use crate::text::lexicon::Key;
 use crate::text::{Span, written};
@@ -48,10 +48,12 @@ pub struct Scorer {
 
 impl Scorer {
     #[inline]
-    pub fn new(weights: &Weights, side: Side) -> Self {
+    pub fn new(weights: &Weights, side: Side, limits: Limits) -> Self {
+        let own = weights.grade(side);
+        let (flag, block) = limits.over(own.flag, own.block);
         Self {
             side,
-            grade: weights.grade(side),
+            grade: Grade { flag, block, ..own },
             context: Context::default(),
             best: None,
             flag: None,

@@ -8,6 +8,7 @@ use toml::Spanned;
 use super::MAX_SOURCE_BYTES;
 use super::diagnostic::Problem;
 use super::phrase_list::{Phrases, Written};
+use super::thresholds::Thresholds;
 use crate::engine::tables::{Action, Format, Side};
 use crate::policy::tables::ToolCheck;
 
@@ -54,6 +55,8 @@ pub struct Document {
     pub scorer: Option<At<bool>>,
     /// "sha256:" and the hash of a model file. No gate starts without that model.
     pub model: Option<Text>,
+    /// The scores from which the scorer, or a model, flags and blocks.
+    pub thresholds: Thresholds,
     /// Terms to add, by set.
     pub terms: BTreeMap<Text, Vec<Text>>,
     /// Inherited terms to take out, by set.
@@ -221,6 +224,7 @@ fn reworded(message: &str) -> Problem {
         ("a sequence", "a list"),
         ("a map", "a table"),
         ("expected u32", "expected a small whole number"),
+        ("expected i32", "expected a whole number"),
     ];
     let mut message =
         terms.iter().fold(message.to_owned(), |message, (serde, toml)| message.replace(serde, toml));

@@ -12,6 +12,7 @@ mod rules;
 mod sets;
 mod settings;
 pub mod term;
+mod thresholds;
 mod vocabulary;
 
 use std::ops::Range;

@@ -41,6 +41,8 @@ impl Compiler {
         let plain = own.map(|entry| entry.get_ref()).filter(|entry| !entry.contains(['{', '(']));
         self.settings.own_allergens.extend(plain.flat_map(|entry| entry.split('|')).map(slug));
 
+        self.add_thresholds(&document.thresholds);
+
         if let Some(model) = &document.model {
             let id = model.get_ref().to_ascii_lowercase();
             let is_hash = |hash: &str| hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
