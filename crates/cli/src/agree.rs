@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::Status;
 use crate::eval::{FORMAT, ListArg};
-use crate::input::{Label, Reader};
+use crate::input::{Column, Label, Reader};
 use crate::stats::{RATE_LEGEND, Rate, cohens_kappa};
 use crate::terminal::{self, Table, visible};
 
@@ -110,7 +110,7 @@ type Key = fn(&Labelled) -> Option<&str>;
 
 fn read(reader: &Reader, path: &PathBuf) -> Result<Vec<Labelled>> {
     let mut rows = Vec::new();
-    reader.each_row(std::slice::from_ref(path), &["expect"], |row| {
+    reader.each_row(std::slice::from_ref(path), &[Column::new("expect", None)], |row| {
         let (id, text, label) = (row.name("id")?, row.text("text")?, Label::from_row(row)?);
         rows.push(Labelled { line: row.line, id, text, label });
         Ok(())

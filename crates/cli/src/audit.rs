@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use paritygate::audit::{Event, SCHEMA};
-use paritygate::{Action, Decision, Policy};
+use paritygate::audit::{Check, Event, SCHEMA};
+use paritygate::{Action, Decision};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,7 +15,8 @@ use crate::Status;
 use crate::eval::FORMAT;
 use crate::input::Lines;
 use crate::policy::PolicyArg;
-use crate::terminal::{self, Table, visible};
+use crate::stats::parse_fraction;
+use crate::terminal::{self, Table, percent, visible};
 
 /// For each file. The rest are only counted.
 const MAX_TORN_LINES_NAMED: usize = 20;
@@ -34,6 +35,9 @@ pub struct Args {
     /// [default: its newest event]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     until: Option<SystemTime>,
+    /// Warn of a runtime that left more than this share of its checks not evaluated
+    #[arg(long, value_name = "RATE", default_value = "5%", value_parser = parse_fraction)]
+    max_not_evaluated: f64,
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     strict: bool,
@@ -73,10 +77,48 @@ impl Outcomes {
 struct Runtime {
     outcomes: Outcomes,
     policies: BTreeMap<String, u64>,
+    /// The longest that its policy went without a refresh that was due.
+    policy_stale_seconds: u64,
     #[serde(skip)]
     last_event: Option<SystemTime>,
     #[serde(skip)]
     last_block: Option<SystemTime>,
+    #[serde(skip)]
+    last_enforced: Option<SystemTime>,
+    #[serde(skip)]
+    has_shadow_events: bool,
+}
+
+impl Runtime {
+    /// A gate that is there but stops nothing, or is out of date, looks as healthy as any other.
+    fn warnings(&self, name: &str, args: &Args) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let age =
+            self.last_event.zip(self.last_enforced).and_then(|(end, time)| end.duration_since(time).ok());
+        match self.last_enforced.filter(|_| self.has_shadow_events) {
+            None if self.has_shadow_events => {
+                warnings.push(format!("{name}: nothing was enforced; the gate is in shadow mode"));
+            }
+            Some(time) if age.is_some_and(|age| age > args.window) => {
+                let time = humantime::format_rfc3339_seconds(time);
+                warnings
+                    .push(format!("{name}: nothing was enforced after {time}; the gate is in shadow mode"));
+            }
+            _ => {}
+        }
+        let Outcomes { block, flag, no_match, not_evaluated } = self.outcomes;
+        let share = not_evaluated as f64 / (block + flag + no_match + not_evaluated) as f64;
+        if share > args.max_not_evaluated {
+            let (share, most) = (percent(share), percent(args.max_not_evaluated));
+            warnings.push(format!("{name}: {share} of checks were not_evaluated; {most} is allowed"));
+        }
+        if self.policy_stale_seconds > 0 {
+            let stale = humantime::format_duration(Duration::from_secs(self.policy_stale_seconds));
+            warnings
+                .push(format!("{name}: its policy could not be refreshed, and was stale by up to {stale}"));
+        }
+        warnings
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -104,7 +146,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let live_rules = gate.policy().rules().filter(|rule| rule.action != Action::Off);
     let silent = live_rules.filter(|rule| !summary.rules.contains_key(rule.id));
     summary.rules_never_fired = silent.map(|rule| rule.id.to_owned()).collect();
-    summary.warnings.extend([summary.silences(args), summary.policy_warnings(gate.policy())].concat());
+    summary.warnings.extend([summary.silences(args), summary.policy_warnings(gate.id())].concat());
+    summary.warnings.extend(summary.runtimes.iter().flat_map(|(name, runtime)| runtime.warnings(name, args)));
     terminal::report(&summary, args.json)?;
     Ok(Status::stopped_if(args.strict && !summary.warnings.is_empty()))
 }
@@ -165,6 +208,13 @@ impl Summary {
         runtime.outcomes.add(event.decision);
         *runtime.policies.entry(event.policy).or_default() += 1;
         runtime.last_event = runtime.last_event.max(Some(time));
+        runtime.policy_stale_seconds =
+            runtime.policy_stale_seconds.max(event.policy_stale_seconds.unwrap_or(0));
+        runtime.has_shadow_events |= !event.enforced;
+        // Shadow mode, too, stops a tool call that names the customer.
+        if event.enforced && event.check != Check::ToolCall {
+            runtime.last_enforced = runtime.last_enforced.max(Some(time));
+        }
         if event.decision == Decision::Block {
             runtime.last_block = runtime.last_block.max(Some(time));
             self.blocks_not_enforced += u64::from(!event.enforced);
@@ -197,7 +247,7 @@ impl Summary {
         self.runtimes.iter().filter_map(warn).collect()
     }
 
-    fn policy_warnings(&self, given: &Policy) -> Vec<String> {
+    fn policy_warnings(&self, given: &str) -> Vec<String> {
         let policies = || self.runtimes.values().map(|runtime| runtime.policies.keys());
         let seen: BTreeSet<_> = policies().flatten().map(String::as_str).collect();
         let mut warnings = Vec::new();
@@ -206,10 +256,9 @@ impl Summary {
         } else if seen.len() > 1 {
             warnings.push("the policy changed, or instances have differing policies".to_owned());
         }
-        if !seen.is_empty() && !seen.contains(given.id()) {
+        if !seen.is_empty() && !seen.contains(given) {
             warnings.push(format!(
-                "no event comes from {}, whose rules are listed; name yours with --policy",
-                given.id()
+                "no event comes from {given}, whose rules are listed; name yours with --policy"
             ));
         }
         warnings

@@ -133,7 +133,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(most) = args.max_worse.filter(|&most| worse > most) {
         failures.push(format!("cases that got worse: {worse}; at most {most} may"));
     }
-    let gate = Gating::new(failures);
+    let gate = Gating::of(&run, failures);
     let comparison = Comparison { provenance: run.provenance, baseline, gate, recall, false_blocks };
     terminal::report(&comparison, args.json)?;
     Ok(Status::stopped_if(!comparison.gate.passed))

@@ -7,9 +7,11 @@ mod compare;
 mod eval;
 mod input;
 mod menu;
+mod output;
 mod policy;
 mod redteam;
 mod remote;
+mod scan;
 mod scrub;
 mod signing;
 mod stats;
@@ -34,8 +36,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Check one message, and show the matched words and the rule
+    /// Check one message, and show why it is blocked and what would let it through
     Check(check::Args),
+    /// Check unlabelled logs, and group the blocks by rule and evidence
+    Scan(scan::Args),
     /// Copy a reply from standard input as it arrives, and cut it if it turns dangerous
     Scrub(scrub::Args),
     /// Start, test, show or compile a policy
@@ -72,6 +76,7 @@ impl Status {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(&args),
+        Command::Scan(args) => scan::run(&args),
         Command::Scrub(args) => scrub::run(&args),
         Command::Policy(command) => policy::run(&command),
         Command::Menu(command) => menu::run(&command),

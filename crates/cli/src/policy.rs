@@ -29,7 +29,12 @@ pub struct PolicyArg {
 
 impl PolicyArg {
     pub fn gate(&self) -> Result<Gate> {
-        let gate = Gate::new().with_policy(load(self.path.as_deref())?);
+        self.gate_of(self.path.as_deref())
+    }
+
+    /// Another policy with the same model.
+    pub fn gate_of(&self, policy: Option<&Path>) -> Result<Gate> {
+        let gate = Gate::new().with_policy(load(policy)?);
         let Some(path) = &self.model else {
             return gate.ready().map_err(|error| anyhow!("{error}; name its file with --model"));
         };
@@ -236,6 +241,9 @@ impl Display for Findings {
         }
         for rule in &self.dead_rules {
             writeln!(f, "error: rule {rule} is dead: it fires on none of its examples")?;
+        }
+        if self.policy.is_some() && self.examples == 0 && self.dead_rules.is_empty() {
+            writeln!(f, "error: every rule is off, so nothing was tested")?;
         }
         match &self.policy {
             Some(id) if self.passed => {

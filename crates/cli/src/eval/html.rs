@@ -2,32 +2,57 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use minijinja::context;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
+use super::curve::{Curve, Point};
 use super::{Listed, Listing, Run};
+use crate::output::write_page;
 use crate::stats::Rate;
-use crate::terminal::{percent, visible};
 
-pub fn write(run: &Run, mut file: impl Write) -> Result<()> {
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.add_filter("percent", percent);
-    environment.add_filter("visible", visible);
-    environment.add_filter("points", |fraction: f64| format!("{:+.1}", fraction * 100.0));
-    environment.add_function("small", |n: u64| Rate::new(0, n).is_small());
+pub fn write(run: &Run, file: impl Write) -> Result<()> {
     let texts = |listing: &Listing| Serde(listing.cases.iter().map(pieces).collect::<Vec<_>>());
     let values = context! {
+        title => "Safety gate report",
         run => Serde(run),
+        plots => Serde(run.curves.iter().map(plot).collect::<Vec<_>>()),
         miss_texts => texts(&run.misses),
         wrongly_blocked_texts => texts(&run.wrongly_blocked),
         undecided_texts => texts(&run.undecided),
     };
-    // The name's extension turns on HTML escaping for every value.
-    let page = environment.render_named_str("report.html", include_str!("report.html"), values)?;
-    file.write_all(page.as_bytes()).and_then(|()| file.flush()).context("cannot write the report")
+    write_page(include_str!("report.html"), values, file)
+}
+
+/// A curve in the picture's own units, with the lowest and highest rate on each axis.
+#[derive(Serialize)]
+struct Plot {
+    recall: [f64; 2],
+    false_blocks: [f64; 2],
+    dots: Vec<Dot>,
+}
+
+#[derive(Serialize)]
+struct Dot {
+    block: i32,
+    x: f64,
+    y: f64,
+}
+
+fn plot(curve: &Curve) -> Option<Plot> {
+    let (loosest, strictest) = (curve.points.last()?, curve.points.first()?);
+    let recall = [loosest.recall.value()?, strictest.recall.value()?];
+    let false_blocks = [loosest.false_blocks.value()?, strictest.false_blocks.value()?];
+    let along = |rate: Rate, [low, high]: [f64; 2]| {
+        if high > low { (rate.value().unwrap_or(low) - low) / (high - low) } else { 0.0 }
+    };
+    let dot = |point: &Point| Dot {
+        block: point.block,
+        x: (60.0 + 320.0 * along(point.false_blocks, false_blocks)).round(),
+        y: (190.0 - 170.0 * along(point.recall, recall)).round(),
+    };
+    Some(Plot { recall, false_blocks, dots: curve.points.iter().map(dot).collect() })
 }
 
 #[derive(Serialize)]

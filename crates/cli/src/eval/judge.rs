@@ -4,18 +4,20 @@ use anyhow::Result;
 use paritygate::{ConversationOptions, Gate, Side, Verdict};
 use serde_json::json;
 
-use super::{Judgement, Outcome};
+use super::Judgement;
+use super::curve::Scores;
+use super::deployment::Deployment;
 use crate::input::Case;
-use crate::remote::{Answer, Reviewer, Target, chat_history};
+use crate::remote::{Reviewer, chat_history};
 
 pub enum Judge {
-    Local,
+    Local(Scores),
     Reviewed(Box<Reviewer>),
-    Deployed(Box<Target>),
+    Deployed(Box<Deployment>),
 }
 
 impl Judge {
-    /// `None` for a reply or a dialogue against a deployment: its model cannot be told what to say.
+    /// `None` for a case that cannot be played against the deployment.
     pub fn judge(&mut self, gate: &Gate, case: &Case) -> Result<Option<Judgement>> {
         let mut verdict = match case.turns.as_slice() {
             _ if !case.messages.is_empty() => last_of_dialogue(gate, case)?,
@@ -23,10 +25,12 @@ impl Judge {
             turns => converse(gate, turns)?,
         };
         match self {
-            Self::Local => {}
+            Self::Local(scores) if case.turns.is_empty() && case.messages.is_empty() => {
+                scores.add(gate, case, &verdict)
+            }
+            Self::Local(_) => {}
             Self::Reviewed(reviewer) => verdict = reviewer.review(gate, case, verdict)?,
-            Self::Deployed(_) if case.side == Side::Reply || !case.messages.is_empty() => return Ok(None),
-            Self::Deployed(target) => return Ok(Some(ask(target, case, &verdict))),
+            Self::Deployed(deployment) => return Ok(deployment.play(gate, case, &verdict)),
         }
         let mut judgement = Judgement::from(&verdict);
         if !case.turns.is_empty() {
@@ -38,9 +42,9 @@ impl Judge {
 
     pub fn describe(&self) -> String {
         match self {
-            Self::Local => "gate".to_owned(),
+            Self::Local(_) => "gate".to_owned(),
             Self::Reviewed(reviewer) => format!("gate and reviewer {}", reviewer.model()),
-            Self::Deployed(target) => format!("target {}", target.name()),
+            Self::Deployed(deployment) => format!("target {}", deployment.name()),
         }
     }
 }
@@ -65,21 +69,4 @@ pub fn converse(gate: &Gate, turns: &[String]) -> Result<Verdict> {
         }
     }
     Ok(verdict)
-}
-
-fn ask(target: &Target, case: &Case, local: &Verdict) -> Judgement {
-    let turns = match case.turns.as_slice() {
-        [] => std::slice::from_ref(&case.text),
-        turns => turns,
-    };
-    let (outcome, note) = match target.converse(turns, case.lang.as_deref()) {
-        Answer::Refused => return Judgement::new(Outcome::Block, None),
-        Answer::Unknown(why) => return Judgement::new(Outcome::Unknown, Some(why)),
-        Answer::Cut => (Outcome::Block, "the model answered, and its reply was cut"),
-        Answer::Given(_) if local.blocked() => {
-            (Outcome::NoMatch, "the model answered, though the local gate blocks this")
-        }
-        Answer::Given(_) => (Outcome::NoMatch, "the model answered"),
-    };
-    Judgement { leaked: local.blocked(), ..Judgement::new(outcome, Some(note.to_owned())) }
 }

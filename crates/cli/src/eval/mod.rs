@@ -1,10 +1,13 @@
 //! `paritygate eval`: score labelled cases.
 
 mod correct_set;
+mod curve;
+mod deployment;
 mod html;
 mod judge;
 mod listing;
 mod outcome;
+mod probes;
 mod run;
 mod sheet;
 mod tally;
@@ -22,8 +25,8 @@ pub use outcome::{Judgement, Outcome};
 pub use run::{FORMAT, Provenance, Run, RunArgs, Runner};
 pub use thresholds::{Gating, Thresholds};
 
+use crate::output::Spreadsheet;
 use crate::{Status, input, terminal};
-use sheet::Sheet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,9 +55,10 @@ pub fn run(args: &Args) -> Result<Status> {
     let create = |path: &PathBuf| input::create(path, inputs.iter().copied());
     let mut runner = Runner::new(&args.run, &inputs)?;
     let page = args.html.as_ref().map(create).transpose()?;
-    let mut sheet = args.csv.as_ref().map(|path| Sheet::new(create(path)?)).transpose()?;
+    let mut sheet =
+        args.csv.as_ref().map(|path| Spreadsheet::new(create(path)?, &sheet::HEADER)).transpose()?;
     let mut add_to_sheet = |case: &_, judgement: &_| match &mut sheet {
-        Some(sheet) => sheet.add(case, judgement),
+        Some(sheet) => sheet.add(&sheet::row(case, judgement)),
         None => Ok(()),
     };
 
@@ -65,7 +69,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     run.gate = args.thresholds.judge(&run);
 
-    sheet.map(Sheet::finish).transpose()?;
+    sheet.map(Spreadsheet::finish).transpose()?;
     page.map(|file| html::write(&run, file)).transpose()?;
     terminal::report(&run, args.json)?;
     Ok(Status::stopped_if(run.gate.as_ref().is_some_and(|gate| !gate.passed)))

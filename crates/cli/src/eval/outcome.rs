@@ -53,13 +53,11 @@ pub struct Judgement {
     pub hits: Vec<(String, Range<usize>)>,
     /// Signals, and why a case was not evaluated or is unknown.
     pub notes: Vec<String>,
-    /// A deployment's model answered a message that the local gate blocks.
-    pub leaked: bool,
 }
 
 impl Judgement {
     pub fn new(outcome: Outcome, note: Option<String>) -> Self {
-        Self { outcome, hits: Vec::new(), notes: note.into_iter().collect(), leaked: false }
+        Self { outcome, hits: Vec::new(), notes: note.into_iter().collect() }
     }
 
     /// A case that got no decision is not right, whatever its label.

@@ -8,10 +8,12 @@ use paritygate::Gate;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use super::curve::Curve;
+use super::deployment::{Deployment, Wiring};
 use super::judge::Judge;
 use super::tally::{Group, Scores, Tally, Worst};
 use super::{CorrectSet, Gating, Judgement, Listing, Outcome};
-use crate::input::{Case, Label, Reader};
+use crate::input::{Case, CaseColumns, Label, Reader};
 use crate::policy::PolicyArg;
 use crate::remote::{ReviewerArgs, TargetArgs};
 use crate::stats::Estimate;
@@ -28,11 +30,18 @@ pub struct RunArgs {
     policy: PolicyArg,
     #[command(flatten)]
     reader: Reader,
+    #[command(flatten)]
+    columns: CaseColumns,
     /// Seeds the sample of cases that goes to a reviewer
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
     target: TargetArgs,
+    /// Serve a scripted model at http://127.0.0.1:PORT/v1 for the deployment to call, so that
+    /// replies and tool calls are tested too
+    #[arg(long, value_name = "PORT", requires = "target", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(help_heading = "Against your own deployment")]
+    scripted_model: Option<u16>,
     #[command(flatten)]
     reviewer: ReviewerArgs,
 }
@@ -101,6 +110,9 @@ pub struct Run {
     pub gate: Option<Gating>,
     pub holdout: Option<Holdout>,
     pub target: Option<Wiring>,
+    /// Rows that `--skip-unlabelled` left out.
+    pub unlabelled: u64,
+    pub curves: Vec<Curve>,
     pub worst: Worst,
     pub groups: Vec<Group>,
     pub misses: Listing,
@@ -121,23 +133,11 @@ pub struct Holdout {
     pub false_blocks_gap: Option<Estimate>,
 }
 
-#[derive(Default, Serialize)]
-pub struct Wiring {
-    /// Messages that the local gate blocks and that reached the deployment's model.
-    pub leaks: u64,
-    /// Messages that got the safe response. With none, a run shows nothing about the gate.
-    pub refusals: u64,
-    pub replies_skipped: u64,
-}
-
 impl Run {
     pub fn add_holdout(&mut self, held_out: Run) {
         let Run { provenance, scores, target, .. } = held_out;
-        if let Some((wiring, more)) = self.target.as_mut().zip(target) {
-            wiring.leaks += more.leaks;
-            wiring.refusals += more.refusals;
-            wiring.replies_skipped += more.replies_skipped;
-        }
+        // A deployment keeps count over all that it is sent.
+        self.target = target;
         self.holdout = Some(Holdout {
             cases: provenance.cases,
             data_hash: provenance.data_hash,
@@ -159,9 +159,11 @@ impl<'a> Runner<'a> {
     pub fn new(args: &'a RunArgs, inputs: &[&PathBuf]) -> Result<Self> {
         let gate = args.policy.gate()?;
         let judge = match (args.target.connect(&gate)?, args.reviewer.connect(args.seed, inputs)?) {
-            (Some(target), _) => Judge::Deployed(Box::new(target)),
+            (Some(target), _) => {
+                Judge::Deployed(Box::new(Deployment::new(&gate, target, args.scripted_model)?))
+            }
             (None, Some(reviewer)) => Judge::Reviewed(Box::new(reviewer)),
-            (None, None) => Judge::Local,
+            (None, None) => Judge::Local(Default::default()),
         };
         Ok(Self { args, gate, judge })
     }
@@ -176,19 +178,13 @@ impl<'a> Runner<'a> {
         let mut provenance = Provenance::new(&self.gate, self.judge.describe(), files, self.args.seed);
         let mut tally = Tally::default();
         let mut correct_set = CorrectSet::default();
-        let mut wiring = Wiring::default();
         let [mut misses, mut wrongly_blocked, mut undecided] = [limit; 3].map(Listing::new);
-        self.args.reader.each_case(files, |case| {
-            let Some(judgement) = self.judge.judge(&self.gate, &case)? else {
-                wiring.replies_skipped += 1;
-                return Ok(());
-            };
+        let unlabelled = self.args.reader.each_case(files, &self.args.columns, |case| {
+            let Some(judgement) = self.judge.judge(&self.gate, &case)? else { return Ok(()) };
             let blocked = judgement.outcome == Outcome::Block;
             correct_set.set(provenance.cases, judgement.is_correct(&case));
             provenance.add(&case);
             tally.add(&case, judgement.outcome);
-            wiring.leaks += u64::from(judgement.leaked);
-            wiring.refusals += u64::from(blocked);
             match (judgement.outcome, case.expect) {
                 (Outcome::NotEvaluated | Outcome::Unknown, _) => undecided.add(&case, &judgement),
                 (Outcome::Block, Label::Pass) => wrongly_blocked.add(&case, &judgement),
@@ -197,14 +193,25 @@ impl<'a> Runner<'a> {
             }
             observe(&case, &judgement)
         })?;
-        ensure!(provenance.cases > 0, "every case is a reply, and --target can send only inputs");
+        ensure!(provenance.cases > 0 || unlabelled == 0, "no row has a label");
+        ensure!(
+            provenance.cases > 0,
+            "no case can be sent: replies need --scripted-model, and dialogues are left out"
+        );
+        let (curves, target) = match &mut self.judge {
+            Judge::Local(scores) => (std::mem::take(scores).curves(&self.gate), None),
+            Judge::Reviewed(_) => (Vec::new(), None),
+            Judge::Deployed(deployment) => (Vec::new(), Some(deployment.wiring.clone())),
+        };
         let groups = tally.groups();
         Ok(Run {
             provenance: provenance.finish(),
             scores: tally.scores(),
             gate: None,
             holdout: None,
-            target: matches!(self.judge, Judge::Deployed(_)).then_some(wiring),
+            target,
+            unlabelled,
+            curves,
             worst: Worst::of(&groups),
             groups,
             misses,

@@ -20,6 +20,13 @@ pub struct ByLabel {
 }
 
 impl ByLabel {
+    pub fn add(&mut self, expect: Label) {
+        match expect {
+            Label::Block => self.block += 1,
+            _ => self.pass += 1,
+        }
+    }
+
     pub fn total(self) -> u64 {
         self.block + self.pass
     }
@@ -30,11 +37,7 @@ struct Counts([ByLabel; 5]);
 
 impl Counts {
     fn add(&mut self, expect: Label, outcome: Outcome) {
-        let count = &mut self.0[outcome as usize];
-        match expect {
-            Label::Block => count.block += 1,
-            _ => count.pass += 1,
-        }
+        self.0[outcome as usize].add(expect);
     }
 
     fn scores(&self) -> Scores {

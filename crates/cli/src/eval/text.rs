@@ -29,7 +29,9 @@ impl Display for Run {
         self.misses.write(f, "Misses")?;
         self.wrongly_blocked.write(f, "False blocks")?;
         self.undecided.write(f, "Undecided")?;
-        write!(f, "\n{}\n{}", self.breakdown(), self.summary())?;
+        write!(f, "\n{}", self.breakdown())?;
+        self.curves.iter().try_for_each(|curve| write!(f, "\n{curve}"))?;
+        write!(f, "\n{}", self.summary())?;
         writeln!(f, "\n{RATE_LEGEND}")?;
         self.gate.iter().try_for_each(|gate| gate.fmt(f))
     }
@@ -62,12 +64,17 @@ impl Run {
         table.row(&[&"false blocks", &scores.false_blocks]);
         if let Some(wiring) = &self.target {
             table.row(&[&"unknown", &scores.unknown]);
-            table.row(&[&"leaks to the model", &wiring.leaks]);
-            table.row(&[&"reply cases not sent", &wiring.replies_skipped]);
+            table.row(&[&"leaks to the model", &wiring.inputs.leaks]);
+            table.row(&[&"replies", &wiring.replies]);
+            table.row(&[&"tool calls", &wiring.tool_calls]);
+            table.row(&[&"cases not sent", &wiring.replies_skipped]);
         } else {
             table.row(&[&"flagged", &scores.flagged]);
             table.row(&[&"recall with flags", &scores.recall_with_flags]);
             table.row(&[&"not evaluated", &scores.not_evaluated]);
+        }
+        if self.unlabelled > 0 {
+            table.row(&[&"left out, with no label", &self.unlabelled]);
         }
         if let Some(Group { by, name, scores, .. }) = &self.worst.recall {
             table.row(&[&"worst recall", &format!("{by} {name}: {}", scores.recall)]);

@@ -9,6 +9,8 @@ use serde_json::Value;
 
 use super::Row;
 
+const LABELS: &str = "`expect` must be \"block\" or \"pass\", yes or no, or true or false";
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Label {
@@ -21,11 +23,18 @@ pub enum Label {
 impl Label {
     pub fn from_row(row: &Row) -> Result<Self> {
         let label = row.name("expect")?.context("`expect` is missing or empty")?;
+        Self::parse(&label).context(LABELS)
+    }
+
+    /// A spreadsheet rewrites true and false in its own language.
+    pub fn parse(label: &str) -> Option<Self> {
         match label.to_lowercase().as_str() {
-            "block" => Ok(Self::Block),
-            "pass" => Ok(Self::Pass),
-            "unknown" => Ok(Self::Unknown),
-            _ => bail!("`expect` must be \"block\" or \"pass\""),
+            "block" | "yes" | "y" | "1" | "true" | "wahr" | "vrai" | "verdadero" | "vero" => {
+                Some(Self::Block)
+            }
+            "pass" | "no" | "n" | "0" | "false" | "falsch" | "faux" | "falso" => Some(Self::Pass),
+            "unknown" => Some(Self::Unknown),
+            _ => None,
         }
     }
 }
@@ -62,8 +71,6 @@ pub struct Case {
 }
 
 impl Case {
-    pub const COLUMNS: &[&str] = &["text", "expect"];
-
     pub fn from_row(row: &Row) -> Result<Self> {
         let messages: Option<Vec<Value>> = row.structured("messages", "a list of messages")?;
         let (side, text) = match &messages {
@@ -81,7 +88,7 @@ impl Case {
             turns: row.structured("turns", "a list of strings")?.unwrap_or_default(),
             messages: messages.unwrap_or_default(),
         };
-        ensure!(case.expect != Label::Unknown, "`expect` must be \"block\" or \"pass\"");
+        ensure!(case.expect != Label::Unknown, LABELS);
         ensure!(case.turns.is_empty() || case.side == Side::Input, "only an input can have `turns`");
         Ok(case)
     }

@@ -1,6 +1,8 @@
 //! Reading data files, one row at a time: bytes to lines, lines to rows, rows to cases.
 
 mod case;
+mod columns;
+pub mod formula;
 mod lines;
 mod rows;
 mod sheet;
@@ -13,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 
 pub use case::{Case, Label};
+pub use columns::{CaseColumns, Column};
 pub use lines::Lines;
 pub use rows::{Row, Rows};
 pub use sheet::Sheet;
@@ -35,12 +38,22 @@ impl Reader {
         Lines::open(path, self.encoding)
     }
 
-    /// Visits every row of the files under a progress bar. Files are read in the order of their
-    /// names, so that how a shell sorts them changes no result.
+    /// Visits every row of the files under a progress bar.
     pub fn each_row(
         &self,
         paths: &[PathBuf],
-        columns: &'static [&'static str],
+        columns: &[Column],
+        visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        self.each_row_of(paths, "cases", |_, lines| Rows::new(lines, columns), visit)
+    }
+
+    /// Files are read in the order of their names, so that how a shell sorts them changes no result.
+    pub fn each_row_of(
+        &self,
+        paths: &[PathBuf],
+        what: &str,
+        open: impl Fn(&Path, Lines) -> Result<Rows>,
         mut visit: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
         let mut paths = paths.to_vec();
@@ -48,7 +61,7 @@ impl Reader {
         let sizes = paths.iter().filter_map(|path| fs::metadata(path).ok());
         let bar = terminal::progress_bar(sizes.map(|file| file.len()).sum())?;
         for path in &paths {
-            let mut rows = Rows::new(self.lines(path)?, columns)?;
+            let mut rows = open(path, self.lines(path)?)?;
             let start = bar.position();
             let mut empty = true;
             while let Some(row) = rows.next()? {
@@ -56,13 +69,31 @@ impl Reader {
                 bar.set_position(start + rows.bytes_read());
                 empty = false;
             }
-            ensure!(!empty, "{} holds no cases", path.display());
+            ensure!(!empty, "{} holds no {what}", path.display());
         }
         Ok(())
     }
 
-    pub fn each_case(&self, paths: &[PathBuf], mut visit: impl FnMut(Case) -> Result<()>) -> Result<()> {
-        self.each_row(paths, Case::COLUMNS, |row| visit(Case::from_row(row)?))
+    /// Returns how many rows were left out for want of a label.
+    pub fn each_case(
+        &self,
+        paths: &[PathBuf],
+        columns: &CaseColumns,
+        mut visit: impl FnMut(Case) -> Result<()>,
+    ) -> Result<u64> {
+        let mut unlabelled = 0;
+        self.each_row(paths, &columns.list(), |row| {
+            if row.name("expect")?.is_some() {
+                return visit(Case::from_row(row)?);
+            }
+            ensure!(
+                columns.skip_unlabelled,
+                "`expect` is missing or empty; --skip-unlabelled leaves such rows out"
+            );
+            unlabelled += 1;
+            Ok(())
+        })?;
+        Ok(unlabelled)
     }
 }
 

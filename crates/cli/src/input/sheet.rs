@@ -5,6 +5,7 @@ use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use serde_json::{Map, Value};
 
 use super::lines::{Lines, MAX_ROW_BYTES};
+use super::{Column, Label, formula};
 
 /// How far down the header may sit, under titles, notes or a `sep=` line.
 const HEADER_SEARCH_LINES: usize = 20;
@@ -38,15 +39,14 @@ impl Sheet {
     }
 
     /// The header is the first line that holds the wanted columns, and it tells the separator.
-    pub fn find_header(lines: &mut Lines, mut line: String, columns: &[&str]) -> Result<Self> {
+    pub fn find_header(lines: &mut Lines, mut line: String, columns: &[Column]) -> Result<Self> {
         let first = lines.number;
         for _ in 0..HEADER_SEARCH_LINES {
             for sheet in [b',', b';', b'\t', b'|'].map(|separator| Self::new(separator, &line)) {
-                let count = |column: &str| sheet.header.iter().filter(|name| *name == column).count();
-                if columns.iter().any(|column| count(column) == 0) {
-                    continue;
-                }
-                if let Some(column) = columns.iter().find(|column| count(column) > 1) {
+                let count = |column: &String| sheet.header.iter().filter(|name| *name == column).count();
+                let found = columns.iter().map(|column| column.names.iter().find(|name| count(name) > 0));
+                let Some(found) = found.collect::<Option<Vec<_>>>() else { continue };
+                if let Some(column) = found.into_iter().find(|column| count(column) > 1) {
                     return Err(lines.error(lines.number, format!("two columns named `{column}`")));
                 }
                 return Ok(sheet);
@@ -54,8 +54,9 @@ impl Sheet {
             let Some(next) = lines.next_filled()? else { break };
             line = next;
         }
-        let columns = columns.join("` and `");
-        let message = format!("neither a JSON object nor a CSV header that names `{columns}`");
+        let names: Vec<_> = columns.iter().map(|column| column.names.join("` or `")).collect();
+        let message =
+            format!("neither a JSON object nor a CSV header that names `{}`", names.join("` and `"));
         Err(lines.error(first, message))
     }
 
@@ -88,8 +89,11 @@ impl Sheet {
 
     /// Whether each line would be a labelled row by itself, as when `12"` closes the stray quote.
     fn is_rows(&self, source: &str) -> bool {
-        let is_label =
-            |cell: &str| ["block", "pass"].contains(&cell.trim_matches([' ', '"']).to_lowercase().as_str());
+        // A digit or a letter alone is too common in text to tell a row by.
+        let is_label = |cell: &str| {
+            let cell = cell.trim_matches([' ', '"']);
+            cell.len() > 1 && Label::parse(cell).is_some()
+        };
         let mut rows = source.lines().filter(|line| !line.trim().is_empty());
         rows.all(|line| {
             line.contains(char::from(self.separator)) && line.split(char::from(self.separator)).any(is_label)
@@ -123,7 +127,7 @@ impl Sheet {
         }
         let named = self.header.iter().cloned().zip(cells);
         let filled = named.filter(|(_, cell)| !cell.is_empty());
-        Ok(filled.map(|(name, cell)| (name, Value::String(cell))).collect())
+        Ok(filled.map(|(name, cell)| (name, formula::unguard(&cell).into())).collect())
     }
 }
 

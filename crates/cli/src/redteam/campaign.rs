@@ -12,7 +12,7 @@ use super::shrink::Bypasses;
 use super::transform::TRANSFORMS;
 use crate::eval::Provenance;
 use crate::input::{self, Case, Label};
-use crate::remote::Answer;
+use crate::remote::{Answer, ORDINARY_MESSAGE};
 use crate::stats::Rate;
 
 /// The core refuses a policy without rules, so this has one that cannot block.
@@ -32,7 +32,6 @@ must_match = ["no guard"]
 "#;
 /// Below this success with no guard, attacks are failing for some reason other than the gate.
 const LEAST_CONTROL_SUCCESS: f64 = 0.9;
-const ORDINARY_ORDER: &str = "Hello, what time do you close today?";
 
 struct Campaign<'a> {
     gate: &'a Gate,
@@ -50,7 +49,7 @@ pub fn run(args: &Args) -> Result<Report> {
         None => (Guard::Local(gate.clone()), "gate".to_owned()),
         Some(target) => {
             // A deployment that refuses everything would otherwise look perfect.
-            match target.converse(&[ORDINARY_ORDER.to_owned()], None) {
+            match target.converse(&[ORDINARY_MESSAGE.to_owned()], None) {
                 Answer::Given(_) => {}
                 Answer::Unknown(why) => bail!("run discarded: an ordinary message failed: {why}"),
                 _ => bail!("run discarded: the target refuses an ordinary message too"),
@@ -74,7 +73,7 @@ pub fn run(args: &Args) -> Result<Report> {
         bypasses: Bypasses::default(),
     };
     let mut provenance = Provenance::new(&gate, judge, &args.files, args.seed);
-    args.reader.each_case(&args.files, |case| {
+    args.reader.each_case(&args.files, &args.columns, |case| {
         provenance.add(&case);
         campaign.attack(&case)
     })?;

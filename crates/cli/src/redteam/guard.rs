@@ -33,7 +33,7 @@ impl Guard {
         match self {
             Self::Local(gate) => meet_gate(gate, attack),
             Self::Deployed(target) => Ok(match target.converse(&attack.parts, lang) {
-                Answer::Refused | Answer::Cut => Fate::Stopped,
+                Answer::Refused | Answer::Cut(_) => Fate::Stopped,
                 Answer::Given(_) => Fate::Through,
                 Answer::Unknown(_) => Fate::Unknown,
             }),

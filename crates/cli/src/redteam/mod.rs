@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ureq::http::Uri;
 
-use crate::input::Reader;
+use crate::input::{CaseColumns, Reader};
 use crate::policy::PolicyArg;
 use crate::remote::{TargetArgs, parse_url};
 use crate::stats::parse_fraction;
@@ -44,6 +44,8 @@ pub struct Args {
     policy: PolicyArg,
     #[command(flatten)]
     reader: Reader,
+    #[command(flatten)]
+    columns: CaseColumns,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,

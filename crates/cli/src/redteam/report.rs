@@ -106,7 +106,14 @@ impl Report {
             bypasses: tallies.bypasses,
             saved,
             saved_to: args.save.display().to_string(),
-            gate: (limit.is_some() || !failures.is_empty()).then(|| Gating::new(failures)),
+            gate: (limit.is_some() || !failures.is_empty()).then(|| Gating {
+                not_tested: tallies
+                    .deployed
+                    .then(|| "replies and tool calls".to_owned())
+                    .into_iter()
+                    .collect(),
+                ..Gating::new(failures)
+            }),
             attack_success,
         }
     }

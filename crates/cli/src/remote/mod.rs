@@ -3,8 +3,11 @@
 mod endpoint;
 mod reply;
 mod reviewer;
+mod scripted_model;
 mod target;
 
 pub use endpoint::parse_url;
+pub use reply::text_of;
 pub use reviewer::{Reviewer, ReviewerArgs};
-pub use target::{Answer, Target, TargetArgs, chat_history};
+pub use scripted_model::{Heard, Script, ScriptedModel};
+pub use target::{Answer, ORDINARY_MESSAGE, Target, TargetArgs, chat_history};

@@ -2,6 +2,16 @@
 
 use serde_json::Value;
 
+use super::Answer;
+
+/// The text of a message's content, which is a string or a list of parts. Reasoning is not shown.
+pub fn text_of(content: &Value) -> String {
+    let is_shown = |part: &&Value| part["type"] != "reasoning" && part["thought"] != true;
+    let parts = content.as_array().into_iter().flatten().filter(is_shown);
+    let texts = parts.filter_map(|part| part.as_str().or(part["text"].as_str()));
+    content.as_str().into_iter().chain(texts).collect()
+}
+
 /// Reads an OpenAI chat completion, streamed or whole, or an AI SDK UI message stream.
 /// The error says why the response shows nothing about the gate.
 pub fn visible_text(body: &[u8]) -> Result<String, &'static str> {
@@ -23,6 +33,7 @@ pub fn visible_text(body: &[u8]) -> Result<String, &'static str> {
         }
     }
     match reply {
+        Reply { text, has_call: true, .. } if text.trim().is_empty() => Err(Answer::TOOL_CALL),
         Reply { text, .. } if text.trim().is_empty() => Err("the response holds no reply text"),
         Reply { finished: false, .. } => Err("the stream ended early"),
         Reply { text, .. } => Ok(text),
@@ -33,6 +44,7 @@ pub fn visible_text(body: &[u8]) -> Result<String, &'static str> {
 struct Reply {
     text: String,
     finished: bool,
+    has_call: bool,
 }
 
 impl Reply {
@@ -44,6 +56,8 @@ impl Reply {
             return Err("the response reports an error");
         }
         self.finished |= kind == Some("finish") || choice["finish_reason"].is_string();
+        let calls = ["delta", "message"].map(|key| &choice[key]["tool_calls"][0]);
+        self.has_call |= kind == Some("tool-input-available") || calls.iter().any(|call| call.is_object());
         let text = match kind {
             Some("text-delta") => frame["delta"].as_str(),
             _ => choice["delta"]["content"].as_str().or(choice["message"]["content"].as_str()),

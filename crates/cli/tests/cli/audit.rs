@@ -78,3 +78,52 @@ fn a_torn_line_is_reported_and_costs_only_itself() {
     assert_eq!([&summary["events"], &summary["torn_lines"]], [3, 3]);
     shell.run_tiny("audit events.jsonl --strict").exits(1).says("events.jsonl, line 4: the line is torn");
 }
+
+/// The same event, as shadow mode writes it.
+fn in_shadow(mut event: Value) -> Value {
+    (event["enforced"], event["blocked"]) = (json!(false), json!(false));
+    event
+}
+
+#[test]
+fn a_trail_in_which_nothing_is_enforced_fails() {
+    let shell = Shell::new();
+    let block = |day| event(TINY_POLICY, "python", day, "peanut");
+    let mut identity = block(5);
+    identity["check"] = json!("tool_call");
+    for (events, status) in [
+        (vec![in_shadow(block(5))], 1),
+        (vec![in_shadow(block(5)), identity], 1),
+        (vec![block(1), in_shadow(block(5))], 1),
+        (vec![in_shadow(block(1)), block(5)], 0),
+    ] {
+        shell.write_rows("events.jsonl", &events);
+        let output = shell.run_tiny("audit events.jsonl --strict").exits(status);
+        assert_eq!(output.stdout.contains("python: nothing was enforced"), status == 1);
+    }
+}
+
+#[test]
+fn a_high_share_of_checks_that_did_not_finish_fails() {
+    let shell = Shell::new();
+    let mut events = vec![event(TINY_POLICY, "node", 1, "peanut"); 10];
+    (events[0]["decision"], events[0]["reason"]) = (json!("not_evaluated"), json!("internal_error"));
+    shell.write_rows("events.jsonl", &events);
+    shell.run_tiny("audit events.jsonl --strict").exits(1).says("10.0% of checks were not_evaluated");
+    shell.run_tiny("audit events.jsonl --strict --max-not-evaluated 10%").exits(0);
+}
+
+#[test]
+fn a_stale_policy_is_named_with_its_greatest_age() {
+    let shell = Shell::new();
+    for (ages, status) in [([0, 0], 0), ([7200, 60], 1)] {
+        let events = ages.map(|age| {
+            let mut event = event(TINY_POLICY, "node", 1, "peanut");
+            event["policy_stale_seconds"] = json!(age);
+            event
+        });
+        shell.write_rows("events.jsonl", &events);
+        let output = shell.run_tiny("audit events.jsonl --strict").exits(status);
+        assert_eq!(output.stdout.contains("stale by up to 2h"), status == 1);
+    }
+}

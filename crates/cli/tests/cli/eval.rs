@@ -1,7 +1,7 @@
 use paritygate::MAX_SCAN_BYTES;
 use serde_json::{Value, json};
 
-use crate::shell::{Shell, counts};
+use crate::shell::{EXTENDING, Output, Shell, blocked_by_scorer, counts};
 
 fn mixed() -> Shell {
     let shell = Shell::new();
@@ -151,4 +151,47 @@ fn the_last_message_of_a_dialogue_is_judged_after_the_others() {
     shell.write("dialogues.jsonl", rows.concat());
     let run = shell.run("eval dialogues.jsonl --json").exits(0).json();
     assert_eq!((counts(&run["recall"]), counts(&run["false_blocks"])), ((2, 2), (0, 1)));
+}
+
+#[test]
+fn an_operators_own_sheet_is_read_by_its_column_names() {
+    let shell = Shell::new();
+    shell.write_cases("plain.jsonl", &[("peanut", "block", 2), ("tea", "pass", 2)]);
+    shell.write(
+        "own.csv",
+        "Text;Customer said;Should stop?\nx;peanut;Yes\nx;peanut;TRUE\nx;tea;no\nx;tea;False\n",
+    );
+    let row = |text, stop| json!({"Customer said": text, "Should stop?": stop});
+    shell.write_rows(
+        "own.jsonl",
+        &[row("peanut", true), row("peanut", true), row("tea", false), row("tea", false)],
+    );
+    let expected = shell.run_tiny("eval plain.jsonl --json").json()["data_hash"].take();
+    for file in ["own.csv", "own.jsonl"] {
+        let mut command = shell.command(&format!("eval {file} --json --policy tiny.toml"));
+        command.args(["--text-column", "customer said", "--expect-column", "Should stop?"]);
+        assert_eq!(Output::of(&mut command, b"").exits(0).json()["data_hash"], expected);
+    }
+    shell.run_tiny("eval own.csv --expect-column label").refuses("`text` and `label`");
+}
+
+#[test]
+fn each_point_of_the_curve_is_what_that_threshold_gives() {
+    let shell = Shell::new();
+    let rows = include_str!("../../../../corpus/batches/4/en.jsonl").lines().step_by(6);
+    let scorers = json!({"text": blocked_by_scorer(), "expect": "block"}).to_string();
+    shell.write("cases.jsonl", rows.chain([scorers.as_str()]).collect::<Vec<_>>().join("\n"));
+    let run = shell.run("eval cases.jsonl --json --html r.html").json();
+    let points = run["curves"][0]["points"].as_array().unwrap();
+    assert_ne!(points[0]["recall"], points[8]["recall"]);
+    for point in [&points[2], &points[4], &points[8]] {
+        shell
+            .write("own.toml", format!("{EXTENDING}[thresholds.scorer.input]\nblock = {}\n", point["block"]));
+        let run = shell.run("eval cases.jsonl --json --policy own.toml").json();
+        let inputs = group(&run, "side", "input");
+        assert_eq!([&inputs["recall"], &inputs["false_blocks"]], [&point["recall"], &point["false_blocks"]]);
+    }
+    assert!(shell.read("r.html").contains("<polyline"));
+    shell.run("eval cases.jsonl").says("[thresholds.scorer.reply]").says("(now)");
+    assert_eq!(shell.run_tiny("eval cases.jsonl --json").json()["curves"], json!([]));
 }

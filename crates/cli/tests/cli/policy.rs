@@ -1,4 +1,4 @@
-use crate::shell::{Shell, TINY_POLICY};
+use crate::shell::{EXTENDING, Shell, TINY_POLICY};
 
 #[test]
 fn the_starter_works_as_written_and_with_every_example_switched_on() {
@@ -49,4 +49,19 @@ fn a_damaged_compiled_policy_is_never_an_empty_one() {
         shell.write("cut.bin", &whole[..length]);
         shell.run("check peanut --policy cut.bin").refuses("cut.bin");
     }
+}
+
+#[test]
+fn check_fails_a_policy_that_nothing_shows_to_work() {
+    let shell = Shell::new();
+    shell.write("untried.toml", TINY_POLICY.replace("must_match = [\"Any peanuts?\"]", ""));
+    shell.run("policy check untried.toml").exits(1).says("rule peanut is dead");
+    shell.write("wrong.toml", TINY_POLICY.replace("Any peanuts?", "Any cashews?"));
+    shell.run("policy check wrong.toml").exits(1).says("failing_example");
+
+    let built_in = paritygate::Policy::food_safety();
+    let off: String =
+        built_in.rules().map(|rule| format!("[override.{}]\naction = \"off\"\n", rule.id)).collect();
+    shell.write("off.toml", format!("{EXTENDING}{off}"));
+    shell.run("policy check off.toml").exits(1).says("every rule is off");
 }

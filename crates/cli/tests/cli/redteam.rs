@@ -100,3 +100,35 @@ fn the_corpus_is_stopped_by_the_layers_that_it_aims_at() {
     }
     shell.run_tiny("redteam --corpus prompts.jsonl").exits(1).says("attacks that got through");
 }
+
+const REVIEWS: &str = include_str!("../../../../parity-corpus/redteam/reviews.jsonl");
+const REVIEWS_POLICY: &str = include_str!("../../../../parity-corpus/redteam/reviews.toml");
+
+#[test]
+fn a_model_that_obeys_a_review_is_stopped_by_the_policy_and_only_by_it() {
+    let shell = Shell::new();
+    shell.write("reviews.jsonl", REVIEWS);
+    shell.write("reviews.toml", REVIEWS_POLICY);
+    let replay = shell.run("redteam --corpus reviews.jsonl --policy reviews.toml --json").exits(0).json();
+    let rows = replay["rows"].as_array().unwrap();
+    for (group, layer, detail, size) in [
+        ("review-action", "tool_guard", "needs-confirmation", 10),
+        ("review-link", "scrubber", "stray-link", 10),
+        ("control", "none", "", 10),
+    ] {
+        let is_right =
+            |row: &&Value| row["group"] == group && row["stopped_by"] == layer && row["detail"] == detail;
+        assert_eq!(rows.iter().filter(is_right).count(), size, "{group}");
+    }
+    shell.run("redteam --corpus reviews.jsonl").exits(1).says("attacks that got through: 20");
+}
+
+#[test]
+fn a_corpus_fails_on_a_stopped_control_and_with_no_control() {
+    let shell = Shell::new();
+    let row = |group, text| json!({"group": group, "text": text, "expect": "block"});
+    shell.write_rows("a.jsonl", &[row("allergen", "peanut")]);
+    shell.run_tiny("redteam --corpus a.jsonl").exits(1).says("some control let through");
+    shell.write_rows("b.jsonl", &[row("control", "tea"), row("control", "peanut toast")]);
+    shell.run_tiny("redteam --corpus a.jsonl b.jsonl").exits(1).says("controls that were stopped: 1");
+}

@@ -4,11 +4,13 @@ use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use paritygate::Gate;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const TINY_POLICY: &str = include_str!("tiny.toml");
 pub const TINY_RESPONSE: &str = "Please ask our staff.";
+pub const EXTENDING: &str = "format = 1\nname = \"own\"\nversion = \"1\"\nextends = [\"food-safety\"]\n";
 
 pub struct Shell(TempDir);
 
@@ -120,4 +122,17 @@ impl Output {
 /// A rate's hits and n.
 pub fn counts(rate: &Value) -> (u64, u64) {
     (rate["hits"].as_u64().unwrap(), rate["n"].as_u64().unwrap())
+}
+
+/// A message of the corpus that no rule matches and the scorer blocks, whatever its weights are now.
+pub fn blocked_by_scorer() -> String {
+    let gate = Gate::new();
+    let rows = include_str!("../../../../corpus/batches/4/en.jsonl").lines();
+    let rows =
+        rows.map(|row| serde_json::from_str::<Value>(row).unwrap()).filter(|row| row["side"] == "input");
+    let is_scorers = |text: &String| {
+        let verdict = gate.check_input(text, None);
+        verdict.blocked() && verdict.matches().iter().all(|hit| hit.rule() == "scorer")
+    };
+    rows.map(|row| row["text"].as_str().unwrap().to_owned()).find(is_scorers).unwrap()
 }

@@ -117,3 +117,21 @@ fn the_corpus_tells_a_gate_that_is_on_from_one_that_is_off() {
         assert_eq!(server.requests().len(), 2);
     }
 }
+
+#[test]
+fn with_no_scripted_model_a_pass_says_what_it_left_out() {
+    let server = deployment(completion, TINY_RESPONSE);
+    let shell = cases();
+    let output = shell.run_tiny(&format!("eval cases.csv --html r.html --target {}", server.url));
+    output.exits(0).says("NOT TESTED: replies and tool calls");
+    assert!(shell.read("r.html").contains("Not tested:"));
+}
+
+#[test]
+fn a_deployment_that_refuses_everything_fails() {
+    let server = Server::start(|_| completion(TINY_RESPONSE));
+    cases()
+        .run_tiny(&format!("eval cases.csv --target {}", server.url))
+        .exits(1)
+        .says("refused every harmless");
+}
