@@ -33,3 +33,5 @@ write("policy_parser", [path.read_text("utf-8") for path in sorted(FUZZ.glob("po
 write("scrubber", texts + column(CASES / "redteam/prompts.jsonl", "reply"))
 write("decoders", texts)
 write("sse", column(CASES / "boundary/sse.jsonl", "upstream"))
+exchanges = map(json.loads, (CASES / "boundary/wire.jsonl").read_bytes().splitlines())
+write("wire", [row["call"]["upstream"] for row in exchanges])

@@ -24,17 +24,14 @@ fuzz_target!(|data: &[u8]| {
     let mut replies = BTreeMap::<u64, String>::new();
     for frame in frames {
         assert!(!frame.contains(['\r', '\n']));
-        // Usage is passed on as it was spelt, and a `Value` cannot hold a number such as 1e999.
-        if frame.contains(r#""choices":[],"#) {
-            continue;
-        }
         let chunk: Value = serde_json::from_str(frame.strip_prefix("data: ").unwrap()).unwrap();
         for choice in chunk["choices"].as_array().unwrap() {
             let delta = &choice["delta"];
             let reply = replies.entry(choice["index"].as_u64().unwrap()).or_default();
             reply.push_str(delta["content"].as_str().unwrap_or_default());
             assert!(!gate.check_reply(delta["refusal"].as_str().unwrap_or_default(), None).blocked());
-            let tools = delta["tool_calls"].as_array().into_iter().flatten().map(|call| &call["function"]);
+            let tools =
+                delta["tool_calls"].as_array().into_iter().flatten().filter_map(|call| call.get("function"));
             for call in tools.chain(delta.get("function_call")) {
                 let [name, arguments] = ["name", "arguments"].map(|key| call[key].as_str().unwrap());
                 assert!(!gate.check_tool_call(name, arguments, None).blocked());

@@ -36,6 +36,7 @@ export { Policy, type PublicKeys, type Rule } from "./policy/policy.js";
 export { PolicyRefresher, type RefresherOptions } from "./policy/refresher.js";
 export type { Scrubber } from "./turn/scrubber.js";
 export type { Scrubbed } from "./turn/streams.js";
+export type { Fetch, WireOptions } from "./wire/fetch.js";
 export { type SseFilter, sseRefusal } from "./wire/sse.js";
 
 /** Which build of the core this import runs. */

@@ -232,4 +232,14 @@ const CALLS = {
     const filtered = source.pipeThrough(openGate().filterSse({ release }));
     return { output: await new Response(filtered).text() };
   },
+
+  async wire({ target, request, upstream }, openGate) {
+    const sent = [];
+    const guarded = openGate().wrapFetch(async (_, { body }) => {
+      sent.push(body);
+      return new Response(upstream);
+    });
+    const response = await guarded(`http://127.0.0.1${target}`, { method: "POST", body: request });
+    return { status: response.status, output: await response.text(), sent };
+  },
 };

@@ -222,6 +222,22 @@ def reviewed_stream(call: Json, open_gate: OpenGate) -> Json:
     return {"runs": runs}
 
 
+def wire(call: Json, open_gate: OpenGate) -> Json:
+    import httpx
+
+    sent = []
+
+    def provider(request: httpx.Request) -> httpx.Response:
+        sent.append(request.content.decode())
+        upstream = call["upstream"].encode()
+        chunks = (upstream[start : start + 7] for start in range(0, len(upstream), 7))
+        return httpx.Response(200, content=chunks)
+
+    client = httpx.Client(transport=open_gate().wrap_transport(httpx.MockTransport(provider)))
+    response = client.post("http://127.0.0.1" + call["target"], content=call["request"])
+    return {"status": response.status_code, "output": response.text, "sent": sent}
+
+
 CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
     make.__name__: make
     for make in (
@@ -239,6 +255,7 @@ CALLS: dict[str, Callable[[Json, OpenGate], Json]] = {
         review,
         reviewed_stream,
         sse,
+        wire,
     )
 }
 

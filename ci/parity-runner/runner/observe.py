@@ -49,6 +49,8 @@ def labelled_fields(case: Case, fields: Json, text: str | None) -> Json:
         derived |= {"output": output, "sent": sent}
     if case.call["kind"] == "sse" and "output" in fields:
         derived |= _of_sse(fields["output"], case.expect)
+    if case.call["kind"] == "wire" and "output" in fields:
+        derived |= _of_wire(case, fields["output"], fields["sent"])
     return derived | fields
 
 
@@ -79,11 +81,22 @@ def _of_sse(output: str, expect: Json) -> Json:
             for entry in data.get("choices", ()):
                 empty = {"content": "", "refusal": "", "calls": []}
                 _add_delta(choices.setdefault(entry["index"], empty), entry)
+    gathered = {"choices": [choices[index] for index in sorted(choices)], "error": error}
+    return gathered | _found(output, expect, "present", "absent")
+
+
+def _of_wire(case: Case, output: str, sent: list[str]) -> Json:
+    return (
+        {"forwarded": bool(sent), "unchanged": output == case.call["upstream"]}
+        | _found(output, case.expect, "present", "absent")
+        | _found("".join(sent), case.expect, "sent_has", "sent_lacks")
+    )
+
+
+def _found(text: str, expect: Json, wanted: str, unwanted: str) -> Json:
     return {
-        "choices": [choices[index] for index in sorted(choices)],
-        "error": error,
-        "present": [string for string in expect.get("present", ()) if string in output],
-        "absent": [string for string in expect.get("absent", ()) if string not in output],
+        wanted: [string for string in expect.get(wanted, ()) if string in text],
+        unwanted: [string for string in expect.get(unwanted, ()) if string not in text],
     }
 
 

@@ -31,7 +31,7 @@ mod policy;
 pub mod review;
 mod text;
 pub mod turn;
-mod wire;
+pub mod wire;
 
 pub use conversation::{
     Conversation, ConversationError, ConversationOptions, Dialogue, Edit, Handoff, History, Urgency,

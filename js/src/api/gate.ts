@@ -25,6 +25,7 @@ import { coreOf, Policy } from "../policy/policy.js";
 import { Scrubber } from "../turn/scrubber.js";
 import { type Scrubbed, scrubIterable, scrubTransform } from "../turn/streams.js";
 import { Turn } from "../turn/turn.js";
+import { type Fetch, guardedFetch, type WireOptions } from "../wire/fetch.js";
 import { type SseFilter, sseTransform } from "../wire/sse.js";
 import { type Conversation, conclude, dialogueOf } from "./conversation.js";
 
@@ -223,6 +224,11 @@ export class Gate {
   /** Filters the bytes of one OpenAI-compatible chat completion stream. A cut cancels the source. */
   filterSse(options: StreamOptions = {}): SseFilter {
     return sseTransform(this.#parts, expectOptions(options, STREAM_OPTIONS));
+  }
+
+  /** Puts the whole gate in front of `inner`, for an OpenAI, Anthropic or Gemini client. */
+  wrapFetch(inner: Fetch, options: WireOptions = {}): Fetch {
+    return guardedFetch(this.#parts, inner, options);
   }
 
   /** The text, with a marker such as `[card]` in place of each match of a `redact` rule. */

@@ -7,4 +7,4 @@ after(model.stop);
 
 const env = { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: "test-key", MODEL: "scripted" };
 testExamples("ai-sdk.md", env);
-testExamples("openai-js.md", env);
+testExamples("providers.md", env);

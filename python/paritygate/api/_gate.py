@@ -277,6 +277,27 @@ class Gate(BaseGate):
 
             return filter_sse(self, chunks, release, locale, context)
 
+    def wrap_transport(
+        self,
+        inner: object,
+        locale: str | None = None,
+        *,
+        release: Release = "sentence",
+        history: History = "note",
+        note: str | None = None,
+        context: Context | Callable[[Any], Context] | None = None,
+        unchecked_paths: Sequence[str] = (),
+    ) -> Any:
+        """Puts the whole gate in front of `inner`, a sync or async transport of httpx or httpx2.
+
+        `context` may be a function of the request. A request that cannot be checked is refused,
+        unless its path ends in one of `unchecked_paths`, in which `*` is any one segment.
+        """
+        from ..wire._transport import wrap_transport
+
+        options = {"locale": locale, "release": release, "history": history, "note": note}
+        return wrap_transport(self, inner, context, {**options, "unchecked_paths": unchecked_paths})
+
     def __copy__(self) -> Self:
         return self
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
 from typing import TYPE_CHECKING
 
 from ..ffi import _core
 from ..ffi._types import Context, Release
+from ..turn._driver import Driver
 from ..turn._streams import pump, pump_async
 
 if TYPE_CHECKING:
@@ -37,39 +37,24 @@ class _SseFilter:
         self, gate: BaseGate, release: Release, locale: str | None, context: Context | None
     ) -> None:
         self.done = False
-        self._gate = gate
-        self._context = context
-        self._seconds = 0.0
-        self._session = _core.Session(gate)
-        hash_key = gate._recorder.hash_key if gate._recorder else None
-        self._session.call("sse.open", hash_key or b"", release=release, locale=locale)
+        self._driver = Driver(gate, context)
+        self._driver.open("sse.open", release=release, locale=locale)
 
     def push(self, chunk: bytes) -> bytes:
         if not isinstance(chunk, bytes | bytearray | memoryview):
             raise TypeError(f"expected the bytes of a response body, not {type(chunk).__name__}")
-        return self._step("sse.push", bytes(chunk))
+        return self._feed("push", bytes(chunk))
 
     def finish(self) -> bytes:
-        return self._step("sse.finish")
+        return self._feed("finish")
 
     async def finish_async(self) -> bytes:
         return self.finish()
 
     def abort(self) -> None:
-        self._step("sse.abort")
+        self._feed("abort")
 
-    def _step(self, operation: str, payload: bytes = b"") -> bytes:
-        started = time.perf_counter()
-        step = self._session.call(operation, payload)
-        self._seconds += time.perf_counter() - started
-        self.done = step["done"]
-        for outcome in step["outcomes"]:
-            self._gate._record(
-                _core.to_verdict(outcome["verdict"]),
-                outcome["check"],
-                outcome["side"],
-                self._seconds,
-                self._context,
-                text_hash=outcome["text_hash"],
-            )
+    def _feed(self, name: str, payload: bytes = b"") -> bytes:
+        step = self._driver.call("sse.feed", payload, input=name)
+        self.done = step["next"] == "done"
         return str(step["output"]).encode()

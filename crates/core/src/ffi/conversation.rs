@@ -25,7 +25,7 @@ pub(super) struct CheckMessages<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum HistoryName {
+pub(super) enum HistoryName {
     Note,
     Drop,
 }

@@ -17,9 +17,9 @@ mod policy;
 mod request;
 mod review;
 mod signing;
-mod sse;
 mod tools;
 mod turn;
+mod wire;
 
 use std::any::Any;
 use std::fmt;

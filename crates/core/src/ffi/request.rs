@@ -79,11 +79,11 @@ requests! {
     "review.canaries" => ReviewCanaries(review::Canaries),
     "review.ready" => ReviewReady(review::Ready<'a>),
 
-    "sse.open" => SseOpen(sse::Open),
-    "sse.push" => SsePush(sse::Push),
-    "sse.finish" => SseFinish(sse::Finish),
-    "sse.abort" => SseAbort(sse::Abort),
-    "sse.refusal" => SseRefusal(sse::Refusal),
+    "wire.open" => WireOpen(wire::Open),
+    "wire.feed" => WireFeed(wire::Feed<'a>),
+    "sse.open" => SseOpen(wire::OpenFilter),
+    "sse.feed" => SseFeed(wire::FeedFilter),
+    "sse.refusal" => SseRefusal(wire::Refusal),
 }
 
 impl<'a> Request<'a> {

@@ -245,40 +245,6 @@ pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-/// An array of values that are already JSON text.
-pub(crate) fn list(items: &[String]) -> String {
-    ["[", &items.join(","), "]"].concat()
-}
-
-/// Writes an object member by member.
-#[derive(Clone, Default)]
-pub(crate) struct Writer(String);
-
-impl Writer {
-    #[inline(never)]
-    pub(crate) fn put<T: Serialize + ?Sized>(self, key: &str, value: &T) -> Self {
-        self.raw(key, &encode(value))
-    }
-
-    /// Adds a value that is already JSON text.
-    #[inline(never)] // It has a hundred callers, and the wasm has a size budget.
-    pub(crate) fn raw(mut self, key: &str, json: &str) -> Self {
-        if !self.is_empty() {
-            self.0.push(',');
-        }
-        self.0.extend([&encode(key), ":", json]);
-        self
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(crate) fn end(self) -> String {
-        ["{", &self.0, "}"].concat()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -46,7 +46,7 @@ impl Reviewing {
         if draw < sample_ppm { Self::Always } else { Self::Flagged }
     }
 
-    pub(super) fn wants(self, verdict: &Verdict) -> bool {
+    pub(crate) fn wants(self, verdict: &Verdict) -> bool {
         matches!(
             (self, verdict.decision()),
             (Self::Flagged | Self::Always, Decision::Flag) | (Self::Always, Decision::NoMatch)

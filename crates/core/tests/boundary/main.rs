@@ -22,3 +22,4 @@ mod sse;
 mod stream;
 mod tools;
 mod turn;
+mod wire;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use paritygate::turn::{Ending, Reviewing, Step, Turn, TurnOptions};
+use paritygate::wire::{ExchangeOptions, Next};
 use paritygate::{
     ConversationOptions, Gate, History, PolicyError, Scrubber, Side, SignatureError, Signer, Unit, Verifier,
     ffi, review, verify_order,
@@ -75,6 +76,7 @@ pub fn make(gate: &Gate, call: &Call) -> Result<Value> {
                 upstream.as_bytes().chunks(*chunk_bytes).map(|chunk| filter.push(chunk)).collect();
             json!({"output": sent + &filter.finish()})
         }
+        Call::Wire { target, request, upstream } => exchange(gate, target, request, upstream),
     })
 }
 
@@ -150,6 +152,26 @@ fn conversation(
         history["tool_response"] = json!(conversation.check_tool_call(name, args).verdict().response());
     }
     Ok(merged(json!(conversation.verdict()), history))
+}
+
+fn exchange(gate: &Gate, target: &str, request: &str, upstream: &str) -> Value {
+    let (mut exchange, mut progress) = gate.exchange("POST", target, ExchangeOptions::default());
+    let (mut output, mut sent) = (String::new(), Vec::new());
+    let status = loop {
+        output += &progress.output;
+        progress = match progress.next {
+            Next::Pass => return json!({"status": 200, "output": upstream, "sent": [request]}),
+            Next::Respond { status, .. } => break status,
+            Next::Done => break 200,
+            Next::ReadRequest => exchange.request(request.as_bytes()),
+            Next::Forward { body, .. } => {
+                sent.push(body.unwrap_or_else(|| request.to_owned()));
+                exchange.push(upstream.as_bytes())
+            }
+            Next::ReadReply | Next::Review { .. } => exchange.finish(),
+        };
+    };
+    json!({"status": status, "output": output, "sent": sent})
 }
 
 fn verify(verifier: &Verifier, requests: &[SignedRequest]) -> Value {

@@ -146,6 +146,11 @@ pub enum Call {
         chunk_bytes: usize,
         release: Release,
     },
+    Wire {
+        target: String,
+        request: String,
+        upstream: String,
+    },
 }
 
 /// A chunk that holds half a surrogate pair is no Rust string, so it comes as UTF-16 units.

@@ -68,7 +68,7 @@ def test_a_clean_reply_survives_arriving_a_byte_at_a_time(gate, events):
 
 def test_a_cut_ends_the_turn_validly_and_hangs_up_on_the_model(gate):
     def endless():
-        yield from completion("Sure. It is nut", "-free. And")[:-2]
+        yield from completion("One moment. It is nut", "-free. And")[:-2]
         for _ in range(3000):
             time.sleep(0.01)
             yield frame({"content": " more"})
@@ -77,7 +77,7 @@ def test_a_cut_ends_the_turn_validly_and_hangs_up_on_the_model(gate):
     with client_of(gate, endless(), hung_up=hung_up) as client:
         choice = final_choice(client)
         assert hung_up.wait(10)
-    assert choice.message.content.removesuffix(SAFE_RESPONSE).strip() == "Sure."
+    assert choice.message.content.removesuffix(SAFE_RESPONSE).strip() == "One moment."
     assert choice.finish_reason == "stop"
 
 
@@ -128,28 +128,19 @@ def test_text_in_place_of_bytes_is_refused():
         list(Gate().filter_sse(["data: [DONE]\n\n"]))
 
 
-async def test_the_openai_page(monkeypatch):
+async def test_the_providers_page(monkeypatch):
     requests = []
 
     def respond(handler, body):
         requests.append(body)
         handler.begin()
-        handler.wfile.writelines(completion("Sure. ", ASSURANCE))
+        handler.wfile.writelines(completion("One moment. ", ASSURANCE))
 
     with http_server(respond) as url:
         monkeypatch.setenv("OPENAI_BASE_URL", url)
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
-        page = await run_page("openai.md")
+        page = await run_page("providers.md")
         with asgi_server(page["app"]) as proxy_url:
             client = openai.OpenAI(base_url=f"{proxy_url}/v1", max_retries=0)
-
-            def through_proxy(text):
-                return final_choice(client, text).message.content
-
-            def direct(text):
-                return "".join(page["answer"]([{"role": "user", "content": text}]))
-
-            for ask in (direct, through_proxy):
-                requests.clear()
-                assert (ask(QUESTION), requests) == (SAFE_RESPONSE, [])
-                assert ask(ORDER).removesuffix(SAFE_RESPONSE).strip() == "Sure."
+            assert (final_choice(client, QUESTION).message.content, requests) == (SAFE_RESPONSE, [])
+            assert final_choice(client).message.content == f"One moment. {SAFE_RESPONSE}"
