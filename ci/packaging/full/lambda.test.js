@@ -1,4 +1,4 @@
-// Bundles by the command in docs/lambda.md, and runs each bundle where there is no node_modules.
+// Bundles by the command in docs/deploy.md, and runs each bundle where there is no node_modules.
 
 import assert from "node:assert/strict";
 import { cpSync, rmSync } from "node:fs";
@@ -9,9 +9,9 @@ import { assertGuarded } from "../support/chat.js";
 import { blocks } from "../support/docs.js";
 import { Folder, projectWithTarball } from "../support/project.js";
 
-const PAGE = "docs/lambda.md";
-const [BUNDLE] = blocks(PAGE, "sh");
-const [HANDLER] = blocks(PAGE, "js");
+const PAGE = "docs/deploy.md";
+const [BUNDLE] = blocks(PAGE, "sh", "AWS Lambda");
+const [HANDLER] = blocks(PAGE, "js", "AWS Lambda");
 const NATIVE_HANDLER = HANDLER.replace('"paritygate"', '"paritygate/native"');
 
 const project = await projectWithTarball();

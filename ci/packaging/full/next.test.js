@@ -1,4 +1,4 @@
-// Production builds of the app in docs/nextjs.md, with a route for the battery in each runtime.
+// Production builds of the app in docs/deploy.md, with a route for the battery in each runtime.
 
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
@@ -10,7 +10,7 @@ import { assertGuarded, streamedText } from "../support/chat.js";
 import { blocks } from "../support/docs.js";
 import { projectWithTarball, TOOLS } from "../support/project.js";
 
-const [CHAT_ROUTE, ON_THE_EDGE, NATIVE_SETTING] = blocks("docs/nextjs.md", "js");
+const [CHAT_ROUTE, ON_THE_EDGE, NATIVE_SETTING] = blocks("docs/deploy.md", "js", "Next.js");
 const OTHER_RUNTIMES = /^(\.|@cloudflare|@deno|@oven|bun|deno|miniflare|workerd|wrangler)/;
 
 const project = await projectWithTarball();

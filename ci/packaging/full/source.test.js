@@ -1,4 +1,4 @@
-// The ways to install from source in docs/install.md. Each compiles a clone, not the checkout.
+// The ways to install from source in docs/start.md. Each compiles a clone, not the checkout.
 
 import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
@@ -8,7 +8,7 @@ import { blocks } from "../support/docs.js";
 import { assertFirstUse } from "../support/first-use.js";
 import { checkout, emptyProject, Folder } from "../support/project.js";
 
-const PAGE = "docs/install.md";
+const PAGE = "docs/start.md";
 const DOCUMENTED_URL = "file:///path/to/paritygate";
 
 // Cargo would take a clone's artifacts for the checkout's, so these builds keep a cache of their own.
@@ -47,6 +47,7 @@ const repository = await snapshot();
 function runDocumented(folder, start, flags = "") {
   const command = blocks(PAGE, "sh")
     .join("")
+    .replace(/ +#.*/g, "")
     .split("\n")
     .find((line) => line.startsWith(start));
   assert.ok(command.includes(DOCUMENTED_URL));

@@ -1,4 +1,4 @@
-// Bundles with wrangler by the configuration in docs/edge.md, and runs the bundles in workerd.
+// Bundles with wrangler by the configuration in docs/deploy.md, and runs the bundles in workerd.
 
 import { readdirSync } from "node:fs";
 import { it } from "node:test";
@@ -9,8 +9,9 @@ import { assertGuarded, streamedText } from "../support/chat.js";
 import { blocks } from "../support/docs.js";
 import { Folder, projectWithTarball, TOOLS } from "../support/project.js";
 
-const PAGE = "docs/edge.md";
-const [CONFIGURATION] = blocks(PAGE, "json");
+const PAGE = "docs/deploy.md";
+const [CONFIGURATION] = blocks(PAGE, "json", "Cloudflare Workers");
+const [WORKER] = blocks(PAGE, "js", "Cloudflare Workers");
 
 const project = await projectWithTarball();
 addDrivers(project);
@@ -47,7 +48,7 @@ async function deploy(t, source, bindings) {
 it("the worker in the docs guards both sides", async (t) => {
   const model = await startChatModel();
   t.after(model.stop);
-  const post = await deploy(t, blocks(PAGE, "js")[0], { OPENAI_BASE_URL: model.url });
+  const post = await deploy(t, WORKER, { OPENAI_BASE_URL: model.url });
   await assertGuarded(async (content) => {
     const body = await post(JSON.stringify({ messages: [{ role: "user", content }] }));
     return streamedText(body, (event) => event.choices[0]?.delta.content);

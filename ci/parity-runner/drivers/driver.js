@@ -1,5 +1,5 @@
 // The parity runner's driver for every JavaScript runtime. It imports nothing and uses only web
-// standards, so it runs wherever the package does. docs/parity.md describes jobs and answers.
+// standards, so it runs wherever the package does. docs/contributing.md describes jobs and answers.
 
 const encoder = new TextEncoder();
 

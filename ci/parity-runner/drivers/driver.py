@@ -1,6 +1,6 @@
 """The parity runner's driver for Python: a job on standard input, the answer on standard output.
 
-docs/parity.md describes both.
+docs/contributing.md describes both.
 """
 
 import asyncio

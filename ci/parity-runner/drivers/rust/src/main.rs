@@ -1,5 +1,5 @@
 //! The parity runner's driver for the crate: a job on standard input, the answer on standard output.
-//! docs/parity.md describes both.
+//! docs/contributing.md describes both.
 
 mod calls;
 mod job;
