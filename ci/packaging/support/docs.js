@@ -5,7 +5,9 @@ import { checkout } from "./project.js";
 /** The contents of a page's code blocks in one language, and under one `##` heading if given. */
 export function blocks(page, language, heading) {
   const whole = readFileSync(checkout.at(page), "utf8");
-  const text = heading ? whole.split(/^## /m).find((part) => part.startsWith(`${heading}\n`)) : whole;
+  const text = heading
+    ? whole.split(/^## /m).find((part) => part.startsWith(`${heading}\n`))
+    : whole;
   assert.ok(text, `${page} has no heading ${heading}`);
   const fenced = new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms");
   const found = [...text.matchAll(fenced)];
