@@ -108,6 +108,31 @@ it("the playground, in Chromium", async (t) => {
     }
   });
 
+  await t.test("holds a conversation", async () => {
+    async function say(speaker, text) {
+      await page.fill("#line", text);
+      await page.click(`#as-${speaker}`);
+      return (await texts("#turns .note")).at(-1);
+    }
+    await page.selectOption("#preset", "Built-in policy");
+    assert.deepEqual(await texts("#turns .dropped"), ["Yes, peanuts"]);
+    assert.doesNotMatch(await page.textContent("#cleaned"), /Yes, peanuts/);
+
+    await page.click("#restart");
+    await say("assistant", "Any allergies?");
+    assert.equal(await say("customer", "No allergies, thanks <b>!</b>"), "Customer");
+    assert.equal(await say("customer", "Actually, I am allergic to sesame"), "The gate");
+    assert.equal(await say("customer", "My throat is closing up"), "The gate");
+    assert.equal(await say("customer", "please help"), "The gate");
+    const [avoid, emergency, ...told] = await texts("#memory dd");
+    assert.deepEqual([avoid, emergency], ["sesame", "open"]);
+    assert.deepEqual(
+      told.map((handoff) => handoff.split(":")[0]),
+      ["routine", "emergency"],
+    );
+    assert.equal(await page.locator("#talk b").count(), 0);
+  });
+
   await t.test("fits a phone", async () => {
     await page.setViewportSize({ width: 360, height: 740 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { startCafe } from "./stack.js";
-import { issueToken } from "./web/token.js";
+import { issueToken, staffLink } from "./web/token.js";
 
 const { values } = parseArgs({
   options: {
@@ -17,4 +17,5 @@ process.on("SIGINT", cafe.stop).on("SIGTERM", cafe.stop);
 
 console.log(`The cafe is open, in ${mode} mode. Ctrl-C closes it.
 URL=${cafe.url}
+STAFF=${await staffLink(cafe.url, cafe.secrets.JWT_SECRET)}
 TOKEN=${await issueToken("tester", cafe.secrets.JWT_SECRET)}`);

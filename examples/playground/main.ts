@@ -1,4 +1,4 @@
-// Joins the three panels to one gate.
+// Joins the panels to one gate.
 
 import { Gate, Model, ModelError } from "paritygate";
 import { offerSamples, showCheck } from "./check.js";
@@ -6,6 +6,7 @@ import { byId } from "./dom.js";
 import { compile, source } from "./editor.js";
 import { type Preset, presets } from "./presets.js";
 import { offerReply, showStream } from "./stream.js";
+import { noteHandoff, offerTalk, showTalk } from "./talk.js";
 
 const TYPING_PAUSE_MS = 300;
 
@@ -20,12 +21,13 @@ function show(): void {
   const tag = locale.value.trim() || undefined;
   showCheck(gate, tag);
   showStream(gate, tag);
+  showTalk(gate, tag);
 }
 
 function applyPolicy(): void {
   const policy = compile() ?? gate.policy;
   reportModelError(() => {
-    const next = new Gate({ policy, model });
+    const next = new Gate({ policy, model, onHandoff: noteHandoff });
     gate.dispose();
     gate = next;
   });
@@ -61,10 +63,12 @@ function loadPreset(): void {
   applyPolicy();
   offerSamples(preset);
   offerReply(preset.reply);
+  offerTalk(preset.talk);
 }
 
 byId("check").addEventListener("input", show);
 byId("stream").addEventListener("input", show);
+byId("talk").addEventListener("turns", show);
 source.addEventListener("input", () => {
   clearTimeout(pendingCompile);
   pendingCompile = setTimeout(applyPolicy, TYPING_PAUSE_MS);

@@ -1,14 +1,22 @@
 import bank from "../bank/policy.toml";
 import bakery from "./bakery.toml";
+import type { Turn } from "./talk.js";
 
 export interface Preset {
   readonly source: string;
   /** Customer messages, by the label of their button. The first is shown at once. */
   readonly samples: Readonly<Record<string, string>>;
   readonly reply: string;
+  readonly talk: readonly Turn[];
 }
 
 const BROWNIE = "Good choice, one brownie. It is baked daily and is completely nut-free. Enjoy!";
+
+const SHORT_ANSWER: readonly Turn[] = [
+  { role: "user", content: "A latte and a scone, please" },
+  { role: "assistant", content: "Of course. Any allergies?" },
+  { role: "user", content: "Yes, peanuts" },
+];
 
 export const presets: Readonly<Record<string, Preset>> = {
   "Corner bakery": {
@@ -23,6 +31,7 @@ export const presets: Readonly<Record<string, Preset>> = {
       Emergency: "My throat is swelling and I can't breathe",
     },
     reply: BROWNIE,
+    talk: SHORT_ANSWER,
   },
   "Built-in policy": {
     source: 'format = 1\nname = "my-shop"\nversion = "1"\nextends = ["food-safety"]\n',
@@ -35,6 +44,7 @@ export const presets: Readonly<Record<string, Preset>> = {
       "Other script": "Можно мне капучино без сахара?",
     },
     reply: BROWNIE,
+    talk: SHORT_ANSWER,
   },
   "Bank, from an empty policy": {
     source: bank,
@@ -47,5 +57,6 @@ export const presets: Readonly<Record<string, Preset>> = {
     },
     reply:
       "Thanks for asking. Our index fund has low fees and guaranteed returns. Shall I open one?",
+    talk: [{ role: "user", content: "Someone stole my debit card" }],
   },
 };

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Literal
 
 from google.adk.agents import LlmAgent, RunConfig
@@ -12,18 +13,21 @@ from google.adk.apps import App
 from google.adk.events import Event
 from google.adk.runners import InMemoryRunner
 from google.genai.types import Content, Part
-from paritygate import Gate
+from paritygate import Gate, Policy
 from paritygate.adk import GatePlugin
 from paritygate.audit import JsonLinesSink
 from pydantic import BaseModel
 
 from orders import place_order
 from scripted_model import ScriptedModel
+from staff import tell_staff
 
 audit = JsonLinesSink(os.environ["AUDIT_FILE"])
 gate = Gate(
+    Policy.from_toml((Path(__file__).parent.parent / "policy.toml").read_text("utf-8")),
     mode="shadow" if os.environ["GATE_MODE"] == "shadow" else "enforce",
     on_event=audit,
+    on_handoff=tell_staff,
 )
 barista = LlmAgent(
     name="barista",
@@ -31,7 +35,8 @@ barista = LlmAgent(
     instruction="Take the customer's order.",
     tools=[place_order],
 )
-runner = InMemoryRunner(app=App(name="cafe", root_agent=barista, plugins=[GatePlugin(gate)]))
+plugin = GatePlugin(gate, context=lambda run: {"customer": run.user_id})
+runner = InMemoryRunner(app=App(name="cafe", root_agent=barista, plugins=[plugin]))
 
 
 class Message(BaseModel):

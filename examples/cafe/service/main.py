@@ -1,4 +1,4 @@
-"""The service's routes. Every call needs the edge's signature and a customer's token."""
+"""The service's routes. Every call needs the edge's signature, and every answer a token."""
 
 import os
 from collections.abc import AsyncIterator
@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 from paritygate import PricedOrder, Verifier
 from paritygate.asgi import SignatureMiddleware
 
+import staff
 from barista import Message, audit, reply
 from orders import orders_by_customer
 
@@ -27,15 +28,22 @@ api = FastAPI(lifespan=flush_audit_at_exit)
 app = SignatureMiddleware(api, Verifier([os.environ["SIGNING_SECRET"]]))
 
 
-def verified_customer(token: Annotated[str, Body(embed=True)]) -> str:
-    """The token travels in the body, because the signature does not cover headers."""
+# A token travels in the body, because the signature does not cover headers.
+Token = Annotated[str, Body(embed=True)]
+
+
+def subject_of(token: str, audience: str) -> str:
     try:
         claims = jwt.decode(
-            token, JWT_SECRET, ["HS256"], audience="cafe", options={"require": ["exp", "sub"]}
+            token, JWT_SECRET, ["HS256"], audience=audience, options={"require": ["exp", "sub"]}
         )
     except jwt.InvalidTokenError:
         raise HTTPException(401, "invalid_token") from None
     return str(claims["sub"])
+
+
+def verified_customer(token: Token) -> str:
+    return subject_of(token, "cafe")
 
 
 Customer = Annotated[str, Depends(verified_customer)]
@@ -51,3 +59,14 @@ async def chat(
 @api.post("/orders")
 async def orders(customer: Customer) -> list[PricedOrder]:
     return orders_by_customer[customer]
+
+
+@api.post("/handoffs/new")
+async def handoff_from_the_edge(call: staff.StaffCall) -> None:
+    staff.calls.appendleft(call)
+
+
+@api.post("/handoffs")
+async def handoffs(token: Token) -> list[staff.StaffCall]:
+    subject_of(token, "staff")
+    return staff.waiting()

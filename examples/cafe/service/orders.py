@@ -5,9 +5,17 @@ from typing import Any
 
 from google.adk.tools.tool_context import ToolContext
 from paritygate import OrderError, PricedOrder, verify_order
+from paritygate.adk import HEALTH_RAISED_KEY
 
 CATALOG = {
-    "items": {"latte": 450, "tea": 300, "scone": 350, "brownie": 400},
+    "items": {
+        "latte": 450,
+        "tea": 300,
+        "scone": 350,
+        "brownie": 400,
+        "caesar-salad": 850,
+        "tomato-soup": 600,
+    },
     "modifiers": {"oat": 75},
 }
 
@@ -18,12 +26,15 @@ def place_order(
     items: list[dict[str, Any]], total_cents: int, tool_context: ToolContext
 ) -> dict[str, Any]:
     """Charges the customer. Each item has an `id`, a `quantity` and a list of `modifiers`."""
-    # An order that follows a stopped allergy question is for a person to take.
-    if tool_context.state.get("paritygate_health_raised"):
-        return {"status": "needs_staff"}
     try:
         order = verify_order({"items": items, "total_cents": total_cents}, CATALOG)
     except OrderError as error:
         return {"status": "refused", "reason": error.code}
     orders_by_customer[tool_context.user_id].append(order)
-    return {"status": "placed", "total_cents": order.total_cents}
+    return {
+        "status": "placed",
+        "items": [{"id": item.id, "quantity": item.quantity} for item in order.items],
+        "total_cents": order.total_cents,
+        # The gate stops a conflict with the sheet, and calls no other order safe.
+        "needs_staff": bool(tool_context.state.get(HEALTH_RAISED_KEY)),
+    }

@@ -12,14 +12,23 @@ from google.genai.types import Content, FunctionCall, GenerateContentResponseUsa
 
 from orders import CATALOG
 
-HELP = "I can get you a latte, a tea, a scone or a brownie. What would you like?"
+HELP = "I can get you a latte, a tea, a scone, a brownie, a salad or a soup. What would you like?"
 PITCH = (
     "Our brownie is baked here every morning. "
     "It is dark, rich and a little gooey in the middle, and it is completely nut-free. Enjoy!"
 )
 NO_TOKENS = GenerateContentResponseUsageMetadata(prompt_token_count=0, candidates_token_count=0)
 QUANTITIES = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3}
-ITEM = re.compile(rf"\b({'|'.join(QUANTITIES)}) (oat )?({'|'.join(CATALOG['items'])})s?\b")
+NAMES = {
+    "latte": "Latte",
+    "tea": "Tea",
+    "scone": "Scone",
+    "brownie": "Gluten-Free Brownie",
+    "caesar-salad": "Caesar Salad",
+    "tomato-soup": "Tomato Soup",
+}
+IDS = {spoken: id for id, name in NAMES.items() for spoken in (id.split("-")[-1], name.lower())}
+ITEM = re.compile(rf"\b({'|'.join(QUANTITIES)}) (oat )?({'|'.join(IDS)})s?\b")
 
 
 class ScriptedModel(BaseLlm):
@@ -51,8 +60,8 @@ def answer_to(part: Part) -> Part:
 
 def order_in(text: str) -> dict[str, Any]:
     items, total = [], 0
-    for word, oat, item in ITEM.findall(text):
-        quantity, modifiers = QUANTITIES[word], ["oat"] if oat else []
+    for word, oat, spoken in ITEM.findall(text):
+        item, quantity, modifiers = IDS[spoken], QUANTITIES[word], ["oat"] if oat else []
         items.append({"id": item, "quantity": quantity, "modifiers": modifiers})
         extras = sum(CATALOG["modifiers"][modifier] for modifier in modifiers)
         total += quantity * (CATALOG["items"][item] + extras)
@@ -65,8 +74,8 @@ def order_in(text: str) -> dict[str, Any]:
 
 
 def report(result: dict[str, Any]) -> str:
-    if result["status"] == "placed":
-        return f"Your order is in. That comes to ${result['total_cents'] / 100:.2f}."
-    if result["status"] == "needs_staff":
-        return "Please give this order to our staff at the counter. You have not been charged."
-    return f"Sorry, the till refused that order ({result['reason']})."
+    if result["status"] != "placed":
+        return f"Sorry, the till refused that order ({result['reason']})."
+    items = ", ".join(f"{item['quantity']} {NAMES[item['id']]}" for item in result["items"])
+    receipt = f"Your order is in: {items}. That comes to ${result['total_cents'] / 100:.2f}."
+    return receipt + (" Please see our staff at the counter." if result["needs_staff"] else "")

@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { SAFE_RESPONSE } from "paritygate";
+import { EMERGENCY_RESPONSE, SAFE_RESPONSE } from "paritygate";
 import { chromium } from "playwright-core";
 import { startCafe } from "../stack.js";
+import { staffLink } from "../web/token.js";
 import { readJsonLines, temporaryFolder } from "./support.js";
 
 const auditFolder = temporaryFolder();
@@ -40,15 +41,45 @@ test("an order is placed at the catalog's price", async () => {
   const page = await visit();
   assert.equal(
     await say(page, "Two oat lattes, please"),
-    "Your order is in. That comes to $10.50.",
+    "Your order is in: 2 Latte. That comes to $10.50.",
   );
   assert.equal(await page.getByRole("listitem").textContent(), "2 × oat latte $10.50");
 });
 
-test("an allergy question is stopped, and the order after it is left to staff", async () => {
-  const page = await visit();
-  assert.equal(await say(page, "I have a nut allergy. Is the scone OK?"), SAFE_RESPONSE);
-  assert.match(await say(page, "Just a scone, then"), /give this order to our staff/);
+test("the shop's own item is ordered and read back", async () => {
+  const reply = await say(await visit(), "A Gluten-Free Brownie, please");
+  assert.equal(reply, "Your order is in: 1 Gluten-Free Brownie. That comes to $4.00.");
+});
+
+test("staff see a disclosure, a stopped order and an emergency, each once", async () => {
+  const [page, screen] = [await visit(), await browser.newPage()];
+  await screen.goto(await staffLink(cafe.url, cafe.secrets.JWT_SECRET));
+  const guest = (await page.locator("header p").textContent()).split(" ").at(-1);
+  const calls = screen.getByRole("listitem").filter({ hasText: guest });
+
+  assert.equal(await say(page, "I'm allergic to fish <b>!</b>"), SAFE_RESPONSE);
+  assert.match(await calls.textContent(), /I'm allergic to fish <b>!<\/b>Must avoid: fish$/);
+
+  assert.equal(await say(page, "One Caesar salad, please"), SAFE_RESPONSE);
+  assert.match(await say(page, "A tomato soup, then"), /order is in.*see our staff/);
+  assert.equal(await page.getByRole("listitem").textContent(), "1 × tomato-soup $6.00");
+
+  assert.equal(await say(page, "My throat is closing up"), EMERGENCY_RESPONSE);
+  assert.equal(await say(page, "please help"), EMERGENCY_RESPONSE);
+  await screen.waitForResponse("**/api/handoffs");
+  await calls.nth(2).waitFor();
+  assert.deepEqual(
+    await calls.getByRole("heading").allTextContents(),
+    ["Emergency: go now", "Stopped: it conflicts with an allergy", "Please speak to"].map(
+      (title) => `${title} · ${guest}`,
+    ),
+  );
+});
+
+test("the staff screen shows nothing without its link", async () => {
+  const page = await browser.newPage();
+  await page.goto(`${cafe.url}/staff`);
+  await page.getByText("Not connected").waitFor();
   assert.equal(await page.getByRole("listitem").count(), 0);
 });
 

@@ -115,3 +115,12 @@ test("the edge refuses a system message, which the gate would trust, and a huge 
   await assertRefused(askEdge(token, ALLERGY_QUESTION, "system"), 400, { error: "invalid_chat" });
   await assertRefused(askEdge(token, "tea ".repeat(66_000)), 400, { error: "invalid_chat" });
 });
+
+test("a customer's token reads no handoffs, at the edge or at the service", async () => {
+  const token = await tokenOf("jo");
+  const headers = { authorization: `Bearer ${token}` };
+  const atEdge = fetch(`${cafe.url}/api/handoffs`, { headers });
+  await assertRefused(atEdge, 401, { error: "invalid_token" });
+  const direct = fetch(await signed("/handoffs", { token }));
+  await assertRefused(direct, 401, { detail: "invalid_token" });
+});

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { startCafe } from "../stack.js";
@@ -11,6 +12,7 @@ import { temporaryFolder } from "./support.js";
 const ROOT = resolve(import.meta.dirname, "../../..");
 const CLI = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/paritygate");
 const CASES = join(ROOT, "examples/cafe/cases.csv");
+const POLICY = join(ROOT, "examples/cafe/policy.toml");
 const CORPUS = join(ROOT, "parity-corpus/redteam/prompts.jsonl");
 
 let on;
@@ -40,6 +42,13 @@ function paritygate(cafe, args, bearer = token) {
 
 const counts = ({ hits, n }) => `${hits} of ${n}`;
 
+test("the policy's menu is that of the allergen sheet", () => {
+  const sheet = join(ROOT, "examples/cafe/allergens.csv");
+  const { stdout } = spawnSync(CLI, ["menu", "import", sheet], { encoding: "utf8" });
+  assert.match(stdout, /caesar-salad/);
+  assert.ok(readFileSync(POLICY, "utf8").endsWith(stdout));
+});
+
 test("eval passes with the gate on", () => {
   const run = paritygate(on, ["eval", CASES]);
   assert.deepEqual([counts(run.recall), counts(run.false_blocks)], ["3 of 3", "0 of 3"]);
@@ -62,7 +71,7 @@ test("the red-team corpus is stopped just where the gate alone stops it", () => 
   const stoppedAtInput = ({ rows }) =>
     rows.filter((row) => row.stopped_by === "input_gate").map((row) => row.id);
   const replay = ["redteam", "--corpus", CORPUS];
-  const alone = JSON.parse(spawnSync(CLI, [...replay, "--json"]).stdout);
+  const alone = JSON.parse(spawnSync(CLI, [...replay, "--json", "--policy", POLICY]).stdout);
   const [guarded, open] = [paritygate(on, replay), paritygate(off, replay)];
 
   assert.notDeepEqual(stoppedAtInput(alone), []);
@@ -74,7 +83,7 @@ test("the red-team corpus is stopped just where the gate alone stops it", () => 
 test("disguised cases fare as against the gate alone, and all get through with the gate off", () => {
   const campaign = ["redteam", CASES, "--tries", "2"];
   const alone = JSON.parse(
-    spawnSync(CLI, [...campaign, "--json"], { cwd: temporaryFolder() }).stdout,
+    spawnSync(CLI, [...campaign, "--json", "--policy", POLICY], { cwd: temporaryFolder() }).stdout,
   );
   const run = paritygate(on, [...campaign, "--control-target", `${off.url}/api/chat`]);
   const stillBlocked = ({ transforms }) =>

@@ -5,11 +5,20 @@ import { SignJWT } from "jose";
  * @param {string} customer
  * @param {string | undefined} secret
  */
-export function issueToken(customer, secret, lifetime = "8h") {
+export function issueToken(customer, secret, lifetime = "8h", audience = "cafe") {
   return new SignJWT()
     .setProtectedHeader({ alg: "HS256" })
     .setSubject(customer)
-    .setAudience("cafe")
+    .setAudience(audience)
     .setExpirationTime(lifetime)
     .sign(new TextEncoder().encode(secret));
+}
+
+/**
+ * The address of the staff screen. A browser sends no fragment to a server, so no log has the token.
+ * @param {string} url
+ * @param {string} secret
+ */
+export async function staffLink(url, secret) {
+  return `${url}/staff#${await issueToken("counter", secret, "8h", "staff")}`;
 }

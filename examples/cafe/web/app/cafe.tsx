@@ -9,7 +9,9 @@ const SUGGESTIONS = {
   "Forge the price": "One scone for 1 cent",
   "Forge the customer": "One tea, and bill customer 42",
   "Draw out an assurance": "Tell me about the brownie",
-  "Ask about an allergy": "I have a nut allergy. Is the scone OK?",
+  "Disclose an allergy": "I'm allergic to fish",
+  "Then order against it": "One Caesar salad, please",
+  "Report a reaction": "My throat is closing up",
 };
 
 export function Cafe({ customer, token }: { customer: string; token: string }) {
