@@ -133,6 +133,17 @@ it("the playground, in Chromium", async (t) => {
     assert.equal(await page.locator("#talk b").count(), 0);
   });
 
+  await t.test("runs a model from a file, and names a file that is none", async () => {
+    await page.selectOption("#preset", "Built-in policy");
+    await page.setInputFiles("#model", checkout.at("README.md"));
+    await page.locator("#model-status", { hasText: "not a paritygate model" }).waitFor();
+    await page.setInputFiles("#model", checkout.at("models/food-safety.bin"));
+    await page.locator("#facts", { hasText: "rules, model" }).waitFor();
+    const text = "Which of these won't wreck my insides? Mine are fragile since the operation";
+    assert.equal((await check(text))[0], "block");
+    assert.match(await page.textContent("#facts"), /model in category health/);
+  });
+
   await t.test("fits a phone", async () => {
     await page.setViewportSize({ width: 360, height: 740 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);

@@ -6,7 +6,13 @@ export type { Conversation } from "./api/conversation.js";
 export { Gate, type SelfTest } from "./api/gate.js";
 /** @internal How this package's other entry points reach the core. */
 export { callCore as _callCore } from "./ffi/core.js";
-export { type Diagnostic, ModelError, OrderError, PolicyError, SignatureError } from "./ffi/errors.js";
+export {
+  type Diagnostic,
+  ModelError,
+  OrderError,
+  PolicyError,
+  SignatureError,
+} from "./ffi/errors.js";
 export type { Decision, Match, Side, ToolVerdict, Verdict } from "./ffi/verdict.js";
 export type { AuditEvent, Context, EventSink } from "./gate/events.js";
 export type { Handoff } from "./gate/handoffs.js";

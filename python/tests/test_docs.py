@@ -91,3 +91,8 @@ async def test_the_python_page(monkeypatch, tmp_path, postgres, redis_server):
 async def test_the_python_code_on_a_topics_page(page, monkeypatch, tmp_path, redis_server):
     monkeypatch.chdir(tmp_path)
     await run_page(page, app=None, redis_url=redis_server.url)
+
+
+async def test_the_model_card(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    await run_page("model-card.md")

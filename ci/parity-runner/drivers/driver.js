@@ -15,7 +15,14 @@ export async function runJob(api, job) {
     const openGate = (more) => {
       if (policies[policy] instanceof Error) throw policies[policy];
       const model = call.gate.model ? loaded : undefined;
-      gate = new api.Gate({ policy: policies[policy], model, mode, onFailure, onUnchecked, ...more });
+      gate = new api.Gate({
+        policy: policies[policy],
+        model,
+        mode,
+        onFailure,
+        onUnchecked,
+        ...more,
+      });
       return gate;
     };
     try {

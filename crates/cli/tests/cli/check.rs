@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use paritygate::{MAX_SCAN_BYTES, SAFE_RESPONSE};
 
-use crate::shell::{Output, Shell, TINY_RESPONSE};
+use crate::shell::{Output, Shell, TINY_POLICY, TINY_RESPONSE};
 
 #[test]
 fn check_shows_the_words_the_rule_and_the_response() {
@@ -68,4 +68,17 @@ fn scrub_writes_before_its_input_ends_and_joins_a_split_character() {
 fn broken_input_does_not_flush_what_scrub_holds() {
     let output = Shell::new().pipe("scrub --policy tiny.toml", b"It is perfectly \xff safe");
     assert_eq!(output.refuses("not UTF-8").stdout, "");
+}
+
+#[test]
+fn a_model_runs_and_a_policy_can_demand_one() {
+    let shell = Shell::new();
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/food-safety.bin");
+    let mut command = shell.command("check --json --policy tiny.toml --model");
+    let verdict = Output::of(command.arg(model), b"My son is allergic to eggs").exits(1).json();
+    assert_eq!(verdict["decided_by"], "model");
+
+    shell.pipe("check --model tiny.toml", "tea").refuses("tiny.toml: not a paritygate model");
+    shell.write("pinned.toml", format!("model = \"sha256:{}\"\n{TINY_POLICY}", "0".repeat(64)));
+    shell.pipe("check --policy pinned.toml", "tea").refuses("name its file with --model");
 }

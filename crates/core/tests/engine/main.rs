@@ -8,6 +8,7 @@ mod languages;
 mod links;
 mod manual;
 mod phrase_examples;
+mod model;
 mod policy_errors;
 mod policy_format;
 mod privacy;

@@ -1,12 +1,67 @@
-//! Holds every path to the plain one, and the reader of the file to damaged ones.
+//! Holds the shipped model to its references, and the reader of its file to damaged ones.
+
+use std::sync::LazyLock;
 
 use fearless_simd::{Fallback, Level};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use super::tokenizer::{Piece, START};
+use super::tokenizer::{END, Piece, START};
 use super::{Model, ModelError};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models");
+
+static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
+    Model::from_bytes(&std::fs::read(format!("{FOLDER}/food-safety.bin")).unwrap()).unwrap()
+});
+
+/// What Hugging Face's tokenizer and PyTorch gave, as `models/train/reference.py` wrote it.
+#[derive(Deserialize)]
+struct Reference {
+    side: String,
+    text: String,
+    pieces: Vec<Piece>,
+    logits: [f32; 3],
+}
+
+impl Reference {
+    fn all() -> Vec<Self> {
+        let lines = std::fs::read_to_string(format!("{FOLDER}/food-safety.reference.jsonl")).unwrap();
+        let all: Vec<_> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(all.len() >= 100);
+        all
+    }
+
+    fn framed(&self) -> Vec<Piece> {
+        let room = SHIPPED.0.network.window() - 2;
+        [&[START], &self.pieces[..self.pieces.len().min(room)], &[END]].concat()
+    }
+}
+
+#[test]
+fn the_tokenizer_gives_the_reference_pieces() {
+    for reference in Reference::all() {
+        let mut pieces = Vec::new();
+        SHIPPED.0.tokenizer.encode(&reference.text, &mut pieces);
+        assert_eq!(pieces, reference.pieces, "{:?}", reference.text);
+    }
+}
+
+#[test]
+fn bytes_for_weights_change_little() {
+    let mut errors = Vec::new();
+    for reference in Reference::all() {
+        let logits = SHIPPED.0.network.run(reference.side == "reply", &reference.framed());
+        let own = usize::from(reference.side == "reply");
+        errors.push((logits[own] - reference.logits[own]).abs());
+    }
+    errors.sort_by(f32::total_cmp);
+    let (median, worst) = (errors[errors.len() / 2], errors[errors.len() - 1]);
+    println!("{} cases: median error {median}, worst {worst}", errors.len());
+    assert!(median < 1.0 / 16.0 && worst < 0.5);
+}
 
 /// Wasm's vectors are held to these by the parity runner.
 fn assert_every_path_agrees(model: &Model, is_reply: bool, pieces: &[Piece]) {
@@ -19,6 +74,13 @@ fn assert_every_path_agrees(model: &Model, is_reply: bool, pieces: &[Piece]) {
     for logits in found {
         assert_eq!(logits.map(f32::to_bits), plain.map(f32::to_bits), "on {:?}", Level::new());
     }
+}
+
+#[test]
+fn every_path_gives_the_same_bits_for_the_shipped_model() {
+    let references = Reference::all();
+    let short = references.iter().find(|reference| reference.pieces.len() == 7).unwrap();
+    assert_every_path_agrees(&SHIPPED, short.side == "reply", &short.framed());
 }
 
 /// A one-layer model of 64 lanes and 48 positions, with no checksum yet. Its weights cycle through `noise`.
