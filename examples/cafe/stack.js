@@ -12,7 +12,14 @@ import workerd from "workerd";
 const HOST = "127.0.0.1";
 
 /** Resolves once all three listen. If one of them ends, the others are stopped. */
-export async function startCafe({ auditFolder, mode = "enforce", port, secrets = newSecrets() }) {
+export async function startCafe({
+  auditFolder,
+  mode = "enforce",
+  port,
+  secrets = newSecrets(),
+  app = "main:app",
+  serviceEnv = {},
+}) {
   const ports = { edge: await getPort({ port }), web: await getPort(), service: await getPort() };
   const [edge, web, service] = Object.values(ports).map((port) => `${HOST}:${port}`);
   mkdirSync(auditFolder, { recursive: true });
@@ -24,8 +31,13 @@ export async function startCafe({ auditFolder, mode = "enforce", port, secrets =
     }),
     run(
       "../../.venv/bin/python",
-      `-m uvicorn main:app --app-dir service --host ${HOST} --port ${ports.service} --log-level warning`,
-      { ...secrets, GATE_MODE: mode, AUDIT_FILE: resolve(auditFolder, "service.jsonl") },
+      `-m uvicorn ${app} --app-dir service --host ${HOST} --port ${ports.service} --log-level warning`,
+      {
+        ...secrets,
+        ...serviceEnv,
+        GATE_MODE: mode,
+        AUDIT_FILE: resolve(auditFolder, "service.jsonl"),
+      },
     ),
     run(
       workerd.default,

@@ -11,6 +11,7 @@ from google.adk.agents import LlmAgent, RunConfig
 from google.adk.agents.run_config import StreamingMode  # type: ignore[attr-defined]
 from google.adk.apps import App
 from google.adk.events import Event
+from google.adk.integrations.openai import OpenAILlm
 from google.adk.runners import InMemoryRunner
 from google.genai.types import Content, Part
 from paritygate import Gate, Policy
@@ -29,9 +30,10 @@ gate = Gate(
     on_event=audit,
     on_handoff=tell_staff,
 )
+model_url = os.environ.get("MODEL_URL")
 barista = LlmAgent(
     name="barista",
-    model=ScriptedModel(),
+    model=OpenAILlm(base_url=model_url, api_key="unused") if model_url else ScriptedModel(),
     instruction="Take the customer's order.",
     tools=[place_order],
 )
