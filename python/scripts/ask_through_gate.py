@@ -11,8 +11,8 @@ import openai
 
 from paritygate import SAFE_RESPONSE, Gate
 
-CLEAN = "One large latte. It will be ready soon."
-CLAIM = "One moment. The brownie is nut-free. Enjoy it."
+CLEAN = "One latte."
+CLAIM = "Hi. It is nut-free."
 
 
 def askers(origin, transport):
@@ -33,9 +33,9 @@ def askers(origin, transport):
 
     def messages(messages, streamed, **request):
         if not streamed:
-            reply = second.messages.create(messages=messages, max_tokens=24, **request)
+            reply = second.messages.create(messages=messages, max_tokens=12, **request)
         else:
-            with second.messages.stream(messages=messages, max_tokens=24, **request) as stream:
+            with second.messages.stream(messages=messages, max_tokens=12, **request) as stream:
                 reply = stream.get_final_message()
         return "".join(block.text for block in reply.content)
 

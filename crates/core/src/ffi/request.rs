@@ -74,7 +74,7 @@ requests! {
     "review.tool_words" => ReviewToolWords(review::ToolWords),
     "review.endpoint" => ReviewEndpoint(review::FindEndpoint),
     "review.refused" => ReviewRefused(review::Refused),
-    "review.request" => ReviewRequest(review::WriteRequest),
+    "review.request" => ReviewBody(review::WriteRequest),
     "review.parse" => ReviewParse(review::Parse),
     "review.canaries" => ReviewCanaries(review::Canaries),
     "review.ready" => ReviewReady(review::Ready<'a>),

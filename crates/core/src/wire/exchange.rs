@@ -94,8 +94,8 @@ impl From<Next> for Progress {
 enum State {
     Opened(Protocol),
     /// With the rules' verdict on the newest customer turn, and the text that the reviewer reads.
-    Reviewing(Protocol, Request, Verdict, String),
-    Replying(Reader),
+    Reviewing(Protocol, Box<Request>, Verdict, String),
+    Replying(Box<Reader>),
     Over,
 }
 
@@ -164,7 +164,7 @@ impl Exchange {
         match replace(&mut self.state, State::Over) {
             State::Reviewing(protocol, request, verdict, text) => {
                 let locale = self.options.turn.locale.as_deref();
-                self.check(protocol, request, Some(self.gate.apply_review(verdict, &text, locale, outcome)))
+                self.check(protocol, *request, Some(self.gate.apply_review(verdict, &text, locale, outcome)))
             }
             state => {
                 self.state = state;
@@ -217,7 +217,7 @@ impl Exchange {
         self.options.turn.locale = conversation.dialogue().locale().map(String::from);
         if !is_reviewed && !text.is_empty() && turn.reviewing.wants(&verdict) {
             let text = self.gate.passed_on(&text).into_owned();
-            self.state = State::Reviewing(protocol, request, verdict, text.clone());
+            self.state = State::Reviewing(protocol, Box::new(request), verdict, text.clone());
             return Next::Review { side: Side::Input, text }.into();
         }
 
@@ -239,7 +239,7 @@ impl Exchange {
                 Next::Respond { status: OK, content_type: request.content_type() },
             )
         } else {
-            self.state = State::Replying(request.reader(reply));
+            self.state = State::Replying(Box::new(request.reader(reply)));
             (String::new(), Next::Forward { body: request.rewritten(), is_streamed: request.is_streamed() })
         };
         Progress { output, records, handoffs, next }
