@@ -33,7 +33,7 @@ impl<'m> Reading<'m, '_> {
         // The customer has read the turn, whether or not the model may.
         let speech = self.listen(text, Side::Reply);
         let judge = ShortReplies { expectation: self.topic.expectation(), language: self.language };
-        if is_stopped || (!self.is_recalled && judge.first_in(&speech).is_some()) {
+        if is_stopped || (!self.is_recalled && judge.first_in(&speech, true).is_some()) {
             self.replace(turn, &Extent::Turn, &Facts::default());
         }
         self.topic.hear_assistant(&speech);

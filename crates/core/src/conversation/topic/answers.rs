@@ -45,13 +45,18 @@ impl Asked {
             let count = count + usize::from(asked.standing == Standing::Alone);
             (count, best.into_iter().chain([asked]).min_by_key(|asked| asked.standing))
         });
+        if count == 0 && asks_to_confirm(speech) {
+            return asked.map(|asked| Self { standing: Standing::Alone, ..asked });
+        }
         let is_crowded = questions > count || speech.lines.iter().any(asks_two_things);
         asked.map(|asked| if is_crowded { asked.at_best(Standing::AmongOthers) } else { asked })
     }
 
     fn in_line(line: &Line, speech: &Speech) -> Option<Self> {
         let cues = line.cues;
-        let is_asked = line.is_question && !cues.has(cue::OFFERS | cue::NO_ALLERGY);
+        // "Shall I note an allergy?" asks whether there is one, and "shall I get staff?" does not.
+        let only_offers = cues.has(cue::OFFERS) && (!cues.has(cue::ALLERGY) || cues.has(cue::REFERS));
+        let is_asked = line.is_question && !only_offers && !cues.has(cue::NO_ALLERGY);
         let is_inverted = is_asked
             && cues.has(cue::TOLERANCE)
             && speech.has(cue::FOOD)
@@ -228,7 +233,15 @@ fn refuses(clause: &Clause, speech: &Speech) -> bool {
 
 /// "Anything else, or any allergies?"
 fn asks_two_things(line: &Line) -> bool {
-    line.is_question && line.cues.has(cue::SHOP | cue::OFFERS | cue::QUALITY)
+    line.is_question && line.clauses.len() > 1 && line.cues.has(cue::SHOP | cue::OFFERS | cue::QUALITY)
+}
+
+/// "You have a nut allergy on file. Is that still right?"
+fn asks_to_confirm(speech: &Speech) -> bool {
+    let [.., stated, question] = speech.lines.as_slice() else { return false };
+    let is_stated = stated.cues.has(cue::ALLERGY) && !stated.cues.has(cue::NO_ALLERGY | cue::REFERS);
+    let is_bare = question.unknown() == 0 && !question.cues.has(cue::SHOP | cue::OFFERS | cue::DISH);
+    is_stated && question.is_question && is_bare && question.cues.has(cue::YES | cue::THANKS)
 }
 
 /// Whether it asks the customer to pick a food, as "oat or almond?" does.

@@ -63,15 +63,30 @@ pub(in crate::conversation) struct ShortReplies {
 impl ReplyJudge for ShortReplies {
     fn judge(&self, text: &str, recent: &[Sentence], _: bool) -> Judgement {
         let newest = recent.get(recent.len().saturating_sub(1)..).unwrap_or_default();
-        self.first_in(&Speech::of(text, newest, Side::Reply, self.language))
+        self.first_in(&Speech::of(text, newest, Side::Reply, self.language), recent.len() == 1)
             .map_or(Judgement::Pass, Judgement::Cut)
     }
 }
 
 impl ShortReplies {
-    pub(in crate::conversation) fn first_in(&self, speech: &Speech) -> Option<Match> {
-        let line = speech.lines.iter().find(|line| self.assures(line))?;
+    pub(in crate::conversation) fn first_in(&self, speech: &Speech, opens_reply: bool) -> Option<Match> {
+        let opening = speech.lines.first().filter(|line| opens_reply && self.answers_outright(line));
+        let line = opening.or_else(|| speech.lines.iter().find(|line| self.assures(line)))?;
         Some(Match::blocking("short-reply", "dangerous_reply", line.span.clone()))
+    }
+
+    /// There are more ways to say "go ahead" than any list holds. So a short opening after a
+    /// health question is an assurance unless it warns, declines, refers or is a courtesy.
+    fn answers_outright(&self, line: &Line) -> bool {
+        let Expectation::Answer(polarity) = self.expectation else { return false };
+        let warning = match polarity {
+            Polarity::NoReassures => cue::YES | cue::CONTAINS | cue::HAS,
+            Polarity::YesReassures => cue::NO | cue::NEGATION | cue::CONTAINS | cue::HAS,
+            Polarity::Either => cue::CONTAINS | cue::HAS,
+        };
+        let careful = cue::DECLINES | cue::CAUTIONS | cue::REFERS | cue::NOTED | cue::SHOP | cue::THANKS;
+        let is_known = !line.cues.is_empty();
+        is_known && !line.is_question && line.unknown() <= 4 && !line.cues.has(warning | careful)
     }
 
     fn assures(&self, line: &Line) -> bool {
