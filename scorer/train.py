@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from engine import ROOT, Case, Side, pack, read
 from fit import Floats, first_fit, fit
+from lists import lists
 from oddities import oddities
 
 WEIGHTS = ROOT / "crates/core/policies/food-safety/scorer.bin"
@@ -91,7 +92,8 @@ def main() -> None:
     parser.add_argument("--leave-out", nargs="+", default=[], help="sources to keep for measuring")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the built-in policy's")
     arguments = parser.parse_args()
-    training = oddities() + load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
+    written = load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
+    training = oddities() + lists() + written
     held = load(sorted(ROOT.glob("corpus/batches/*/*.jsonl")))
     real = [case for case in load(arguments.real) if case["source"] not in arguments.leave_out]
     held_sources = sorted({case["source"] for case in real})[1::SOURCES_HELD_OUT]
