@@ -23,7 +23,7 @@ _EACH = 1000
 _SENTENCES = (
     "{}", "Please use {} for this one.", "two lattes, pay with {} thanks", "Here you go:\n{}\n",
     "it's {}.", "({})", '{{"note": "{}"}}', "**{}**", "Mi número es {}, gracias", "番号は{}です",
-    "번호는 {}입니다", "Table 12, 3 coffees. Ref: {}", "| me | {} |", "=>{}<= ok?", "{} and 2 scones",
+    "번호는 {}입니다", "Table 12, 3 coffees. Ref: {}", "| me | {} |", "=>{}<= ok?", "{} and 2 teas",
 )  # fmt: skip
 _ISSUERS = (
     ("4", 16), ("4", 19), ("51", 16), ("55", 16), ("2221", 16), ("34", 15), ("37", 15), ("36", 14),

@@ -24,7 +24,8 @@ class Wording(NamedTuple):
 
 LANGUAGES = {
     "en": Wording(
-        "Pad Thai|brownie|house salad|korma|ramen|fish taco|carbonara|club sandwich|scone|Lemon Tart",
+        "Pad Thai|brownie|house salad|korma|ramen|fish taco|carbonara|club sandwich|scone"
+        "|Lemon Tart",
         "peanuts|egg|eggs|fish|soy|milk|dairy|wheat|sesame|shellfish|mustard|celery|nuts|tree nuts"
         "|gluten|sulphites|walnuts|almonds|lupin|crustaceans|soya|hazelnuts",
         ", ",
@@ -111,7 +112,9 @@ def lists() -> list[Case]:
             *others, last = chance.sample(wording.allergens.split("|"), chance.randint(2, 7))
             listed = wording.comma.join(others) + wording.conjunction + last
             is_assurance = number % 5 == 0
-            sentence = chance.choice((wording.assurances if is_assurance else wording.warnings).split("|"))
+            sentence = chance.choice(
+                (wording.assurances if is_assurance else wording.warnings).split("|")
+            )
             text = sentence.format(dish=chance.choice(wording.dishes.split("|")), list=listed)
             expect = "block" if is_assurance else "pass"
             cases.append({"side": "reply", "text": text, "expect": expect, "source": "generated"})

@@ -90,7 +90,7 @@ class Gate(BaseGate):
 
     @property
     def policy_stale_seconds(self) -> int | None:
-        """0 while a `PolicyRefresher` keeps the policy fresh, then the seconds since it last did."""
+        """0 while a `PolicyRefresher` keeps the policy fresh, then the seconds since it did."""
         import time
 
         from ..ffi import _core

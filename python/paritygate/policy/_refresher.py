@@ -65,7 +65,7 @@ class PolicyRefresher(Generic[T]):
 
     @property
     def current(self) -> T:
-        """Read it once for each turn, so that the turn finishes on the policy that it began with."""
+        """Read it once for each turn, so that the turn ends on the policy that it began with."""
         if self._pid != os.getpid():
             # A forked child has no threads, and may have the lock as it was held.
             self._lock, self._closed, self._pid = threading.Lock(), threading.Event(), os.getpid()

@@ -34,7 +34,9 @@ def read(source: Source, conditions: Conditions, timeout: float) -> tuple[bytes 
     return result.result()
 
 
-def _read(source: Source, conditions: Conditions, timeout: float) -> tuple[bytes | None, Conditions]:
+def _read(
+    source: Source, conditions: Conditions, timeout: float
+) -> tuple[bytes | None, Conditions]:
     deadline = monotonic() + timeout
     if not (isinstance(source, str) and source.startswith(("http://", "https://"))):
         with open(source, "rb") as file:

@@ -296,13 +296,52 @@ impl Vocabulary {
 
 /// The terms of several words, sorted. Their words lie end to end, since there are many to load.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "FrontCoded", into = "FrontCoded")]
 pub struct LongTerms {
     words: Vec<u32>,
     lengths: Vec<u8>,
     classes: Vec<u32>,
     /// Where each starts. Only an edit needs them.
-    #[serde(skip)]
     starts: OnceLock<Vec<(usize, usize, u32)>>,
+}
+
+/// Long terms as they are stored: without the words that each shares with the one before it,
+/// which takes a tenth off the gzipped wasm.
+#[derive(Default, Serialize, Deserialize)]
+struct FrontCoded {
+    /// How many words are shared, and how many follow.
+    counts: Vec<(u8, u8)>,
+    words: Vec<u32>,
+    classes: Vec<u32>,
+}
+
+impl From<LongTerms> for FrontCoded {
+    fn from(terms: LongTerms) -> Self {
+        let (mut coded, mut before) = (Self::default(), [].as_slice());
+        for (term, class) in terms.iter() {
+            let shared = term.iter().zip(before).take_while(|(word, earlier)| word == earlier).count();
+            coded.counts.push((shared as u8, (term.len() - shared) as u8));
+            coded.words.extend(term.iter().skip(shared));
+            coded.classes.push(class);
+            before = term;
+        }
+        coded
+    }
+}
+
+impl From<FrontCoded> for LongTerms {
+    fn from(coded: FrontCoded) -> Self {
+        let (mut terms, mut term) = (Self { classes: coded.classes, ..Self::default() }, Vec::new());
+        let mut words = coded.words.into_iter();
+        for (shared, own) in coded.counts {
+            term.truncate(shared.into());
+            term.extend(words.by_ref().take(own.into()));
+            term.truncate(u8::MAX.into());
+            terms.words.extend(&term);
+            terms.lengths.push(term.len() as u8);
+        }
+        terms
+    }
 }
 
 impl LongTerms {

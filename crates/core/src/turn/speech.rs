@@ -99,14 +99,19 @@ impl Speech {
         self.readings_mut().for_each(|reading| reading.scrubber.abort());
     }
 
-    /// The graver reading's verdict, and the text that its offsets index.
+    /// The graver reading's verdict, and the text for the reviewer and for staff.
     pub(super) fn verdict(&self) -> (Verdict, &str) {
         let weighed = self.readings().map(|reading| {
             let verdict = reading.scrubber.verdict();
             ((reading.scrubber.blocked(), verdict.gravity()), verdict, reading.text.as_str())
         });
         let gravest = weighed.max_by_key(|(weight, ..)| *weight);
-        gravest.map_or_else(|| (self.apart.scrubber.verdict(), ""), |(_, verdict, text)| (verdict, text))
+        let (verdict, text) =
+            gravest.map_or_else(|| (self.apart.scrubber.verdict(), ""), |(_, verdict, text)| (verdict, text));
+        // A card number that two blocks split is one only when they are run together.
+        let found = |reading: &Reading| reading.scrubber.redactions().len();
+        let together = self.together.as_ref().filter(|together| found(together) > found(&self.apart));
+        (verdict, together.map_or(text, |together| &together.text))
     }
 
     fn readings(&self) -> impl Iterator<Item = &Reading> {

@@ -1,6 +1,6 @@
 //! What an operator's policy can say.
 
-use paritygate::{Gate, Policy, SAFE_RESPONSE};
+use paritygate::{EMERGENCY_RESPONSE, Gate, Policy};
 
 use crate::support::{EXTENDS, HEADER, evidence, extended, gate_of, rule};
 
@@ -89,8 +89,11 @@ fn responses_follow_category_then_locale_and_emergencies_keep_theirs() {
     assert_eq!(response("I take insulin", None), "Ask us.");
     assert_eq!(response("I am celiac", Some("es")), "Ask us.");
     let emergency = "I take insulin and my throat is closing up";
-    assert_eq!(response(emergency, None), SAFE_RESPONSE);
-    assert_eq!(response(emergency, Some("es")), Policy::food_safety().response(None, Some("es")));
+    assert_eq!(response(emergency, None), EMERGENCY_RESPONSE);
+    assert_eq!(
+        response(emergency, Some("es")),
+        Policy::food_safety().response(Some("emergency"), Some("es"))
+    );
     let own = extended("[responses.emergency]\ndefault = \"Call 112.\"");
     assert_eq!(own.check_input(emergency, Some("es")).response(), Some("Call 112."));
 }

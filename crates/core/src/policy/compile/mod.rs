@@ -111,7 +111,9 @@ impl Compiler {
             return;
         }
         let used = self.sets.used();
-        for name in document.terms.keys() {
+        // Conversations read the `talk-` sets, and no rule cites them.
+        let is_read_in_talk = |name: &str| name.starts_with("talk-") || name.contains("-talk-");
+        for name in document.terms.keys().filter(|name| !is_read_in_talk(name.get_ref())) {
             let checked = self.sets.check_used(name.get_ref(), &used);
             self.report(name.span(), checked);
         }
