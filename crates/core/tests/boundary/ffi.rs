@@ -66,7 +66,7 @@ fn errors_are_data_and_quote_nothing() {
         ("check_secrets", r#"{"secrets": "a, expected celiac at line 1"}"#, "type", "invalid_type"),
         ("audit.otel", r#"{"event": {"context": {"celiac": ["celiac"]}}}"#, "type", "invalid_type"),
         ("sign", "{}", "type", "invalid_type"),
-        ("sse.push", "{}", "value", "not_open"),
+        ("sse.feed", r#"{"input": "push"}"#, "value", "not_open"),
     ] {
         let answer = answer(&Gate::new(), op, request, b"");
         assert_eq!([&answer["error"]["kind"], &answer["error"]["code"]], [kind, code], "{request}");
@@ -92,9 +92,10 @@ fn a_session_filters_a_stream() {
     let session = &mut Session::new(Gate::new(), Unit::Utf16);
     run(session, "sse.open", &json!({"release": "reply"}), b"");
     let upstream = b"data: {\"choices\":[{\"delta\":{\"content\":\"It is nut-free\"}}]}\n\ndata: [DONE]";
-    assert_eq!(run(session, "sse.push", &json!({}), upstream)["ok"]["done"], false);
-    let last = run(session, "sse.finish", &json!({}), b"")["ok"].take();
-    assert_eq!([&last["done"], &last["blocked"], &last["outcomes"][0]["verdict"]["blocked"]], [true; 3]);
+    assert_eq!(run(session, "sse.feed", &json!({"input": "push"}), upstream)["ok"]["next"], "read_reply");
+    let last = run(session, "sse.feed", &json!({"input": "finish"}), b"")["ok"].take();
+    assert_eq!(last["next"], "done");
+    assert_eq!([&last["blocked"], &last["records"][0]["verdict"]["blocked"]], [true; 2]);
 }
 
 #[test]
