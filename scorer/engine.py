@@ -56,7 +56,7 @@ class Readings:
 
 
 def pack(inputs: Side, replies: Side) -> bytes:
-    """The format that crates/core/src/engine/scorer/model.rs reads."""
+    """The format that crates/core/src/engine/scorer/weights.rs reads."""
     packed = bytearray([1])
     for side in (inputs, replies):
         packed += struct.pack("<hhh", side.bias, side.flag, side.block)

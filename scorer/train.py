@@ -20,7 +20,7 @@ SOURCES_HELD_OUT = 3
 EMPHASIS = 3.0
 # The shares of held-out pass cases that may reach each threshold, among those the rules let by.
 NEAR_MISSES_BLOCKED = 0.008
-ORDINARY_BLOCKED = 0.004
+ORDINARY_BLOCKED = 0.002
 ORDINARY_FLAGGED = 0.02
 
 

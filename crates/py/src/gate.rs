@@ -74,6 +74,7 @@ impl NativeGate {
 #[pymethods]
 impl NativeGate {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of the Python constructor")]
     fn new(
         py: Python<'_>,
         policy: Option<&Policy>,
