@@ -12,7 +12,9 @@ import resource
 import statistics
 import sys
 import time
+from collections.abc import AsyncIterable, Awaitable, Callable
 from pathlib import Path
+from typing import Any
 
 import anthropic
 import httpx2
@@ -23,6 +25,9 @@ from paritygate import Gate
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "python/tests/wire"))
 from protocols import Script, protocol_of
+
+# Opens one stream from the model of this name.
+Opener = Callable[[str], Awaitable[AsyncIterable[object]]]
 
 STREAMS = 200
 ROUNDS = 5
@@ -37,14 +42,14 @@ REPLY = (
     "It will be ready at the counter in about six minutes. Would you like anything else?"
 )
 SHORT_REPLIES = {"quick": "One latte. Enjoy.", "cut": "One moment. It is nut-free."}
-HISTORY = [
+HISTORY: list[Any] = [
     {"role": "user", "content": "Hi, are you still open?"},
     {"role": "assistant", "content": "We are, until six. What can I get you?"},
     {"role": "user", "content": "A large oat latte and a blueberry muffin, warmed up please"},
 ]
 
 
-async def respond(reader, writer):
+async def respond(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Writes each event by itself, a few milliseconds apart, as a model does."""
     try:
         while head := (await reader.readuntil(b"\r\n\r\n")).decode():
@@ -64,8 +69,8 @@ async def respond(reader, writer):
         writer.close()
 
 
-def serve(port):
-    async def main():
+def serve(port: "multiprocessing.Queue[int]") -> None:
+    async def main() -> None:
         server = await asyncio.start_server(respond, "127.0.0.1", 0, backlog=2 * STREAMS)
         port.put(server.sockets[0].getsockname()[1])
         await server.serve_forever()
@@ -73,15 +78,18 @@ def serve(port):
     asyncio.run(main())
 
 
-def openers(origin, gate):
+def openers(origin: str, gate: Gate | None) -> dict[str, Opener]:
     """For each protocol, a function that opens one stream with the official async client."""
     inner = httpx2.AsyncHTTPTransport(limits=httpx2.Limits(max_connections=STREAMS))
     http = httpx2.AsyncClient(transport=gate.wrap_transport(inner) if gate else inner, timeout=60)
     first = openai.AsyncOpenAI(base_url=origin, api_key="k", http_client=http)
     second = anthropic.AsyncAnthropic(base_url=origin, api_key="k", http_client=http)
-    third = genai.Client(api_key="k", http_options={"base_url": origin, "httpx_async_client": http})
+    options: Any = {"base_url": origin, "httpx_async_client": http}
+    third = genai.Client(api_key="k", http_options=options)
     roles = {"user": "user", "assistant": "model"}
-    contents = [{"role": roles[it["role"]], "parts": [{"text": it["content"]}]} for it in HISTORY]
+    contents: list[Any] = [
+        {"role": roles[it["role"]], "parts": [{"text": it["content"]}]} for it in HISTORY
+    ]
     return {
         "Chat Completions": lambda model: first.chat.completions.create(
             model=model, messages=HISTORY, stream=True
@@ -96,26 +104,26 @@ def openers(origin, gate):
     }
 
 
-async def read(open_stream, model):
+async def read(open_stream: Opener, model: str) -> None:
     assert [None async for _ in await open_stream(model)]
 
 
-async def cpu_seconds(open_stream):
+async def cpu_seconds(open_stream: Opener) -> float:
     started = time.process_time()
     await asyncio.gather(*(read(open_stream, "paced") for _ in range(STREAMS)))
     return time.process_time() - started
 
 
-async def added_cpu(plain, guarded):
+async def added_cpu(plain: Opener, guarded: Opener) -> float:
     await asyncio.gather(read(plain, "paced"), read(guarded, "paced"))
     rounds = [await cpu_seconds(guarded) / await cpu_seconds(plain) for _ in range(ROUNDS)]
     return statistics.median(rounds) - 1
 
 
-async def growth_mib(streams):
+async def growth_mib(streams: list[Opener]) -> float:
     """The rise of the peak resident size after a warm-up. One reply in ten is cut."""
 
-    async def peak_after(requests):
+    async def peak_after(requests: int) -> float:
         for number in range(requests):
             await read(streams[number % len(streams)], "quick" if number % 10 else "cut")
         gc.collect()
@@ -126,7 +134,7 @@ async def growth_mib(streams):
     return await peak_after(REQUESTS) - warm
 
 
-async def main(origin):
+async def main(origin: str) -> bool:
     plain, guarded = openers(origin, None), openers(origin, Gate())
     # Memory comes first, since the peak of 200 streams would hide any growth.
     growth = await growth_mib([guarded[name] for name in guarded if name != "Gemini"])
@@ -140,6 +148,6 @@ async def main(origin):
 
 
 if __name__ == "__main__":
-    port = multiprocessing.Queue()
+    port: "multiprocessing.Queue[int]" = multiprocessing.Queue()
     multiprocessing.Process(target=serve, args=[port], daemon=True).start()
     sys.exit(0 if asyncio.run(main(f"http://127.0.0.1:{port.get()}")) else "a target was missed")

@@ -14,7 +14,7 @@ def check(*locks: str) -> subprocess.CompletedProcess[str]:
         paths = [Path(folder, f"{number}.lock") for number in range(len(locks))]
         for path, lock in zip(paths, locks, strict=True):
             path.write_text(lock)
-        command = [sys.executable, SCRIPT, *paths]
+        command: list[str | Path] = [sys.executable, SCRIPT, *paths]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
 

@@ -5,7 +5,8 @@ import { it } from "node:test";
 import { forEachBackend } from "./support/backends.js";
 
 /** @param {string} name */
-const read = (name) => readFileSync(new URL(`../../crates/core/tests/shops/${name}`, import.meta.url), "utf8");
+const read = (name) =>
+  readFileSync(new URL(`../../crates/core/tests/shops/${name}`, import.meta.url), "utf8");
 
 forEachBackend(({ Gate, Policy }) => {
   for (const shop of ["bakery", "noodles"]) {
@@ -14,6 +15,7 @@ forEachBackend(({ Gate, Policy }) => {
       for (const conversation of read(`${shop}.txt`).trimEnd().split("\n\n").slice(1)) {
         /** @type {{ role: string, content: string }[]} */
         const history = [];
+        let before = "";
         for (const line of conversation.split("\n")) {
           const text = line.slice(line.indexOf(" ") + 1).replaceAll("\\n", "\n");
           if (line[0] === "C") history.push({ role: "user", content: text });
@@ -25,9 +27,11 @@ forEachBackend(({ Gate, Policy }) => {
             reply = null;
           } else if (line[0] === "A") {
             blocked = talk.checkReply(text).blocked;
-            reply = !blocked && history.at(-1)?.role === "user" ? text : null;
+            // Later replies in a row are alternatives to the first.
+            reply = !blocked && before === "C" ? text : null;
           }
           assert.equal(blocked, line[1] === "!", line);
+          before = line[0];
           if (reply) history.push({ role: "assistant", content: reply });
         }
       }

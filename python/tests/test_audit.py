@@ -142,7 +142,7 @@ def test_postgres_stores_every_field_of_an_event(postgres, sink, gate, events):
     assert sink.flush()
     [row] = query(postgres, "select * from paritygate_audit")
     expected = events[0] | {"context": {"request_id": "'); drop table x; --\ufffd"}}
-    assert row | {"time": None} == expected | {"time": None}
+    assert row | {"time": None} == expected | {"time": None, "policy_stale_seconds": None}
 
 
 def test_postgres_gets_full_batches_without_a_flush(postgres, sink):

@@ -18,6 +18,7 @@ def test_a_shop_takes_its_orders_and_stops_the_dangerous_ones(shop: str) -> None
     gate = Gate(policy=policy_of(shop))
     for conversation in (SHOPS / f"{shop}.txt").read_text("utf-8").split("\n\n")[1:]:
         history: list[dict[str, str]] = []
+        before = ""
         for line in conversation.splitlines():
             label, text = line.replace("\\n", "\n").split(": ", 1)
             if label[0] == "C":
@@ -28,10 +29,12 @@ def test_a_shop_takes_its_orders_and_stops_the_dangerous_ones(shop: str) -> None
                 blocked, reply = talk.check_tool_call(name, args).blocked, None
             elif label[0] == "A":
                 blocked = talk.check_reply(text).blocked
-                reply = text if not blocked and history[-1]["role"] == "user" else None
+                # Later replies in a row are alternatives to the first.
+                reply = text if not blocked and before == "C" else None
             else:
                 blocked, reply = talk.blocked, talk.response
             assert blocked == label.endswith("!"), line
+            before = label[0]
             if reply:
                 history.append({"role": "assistant", "content": reply})
 

@@ -1,5 +1,11 @@
 import { backend } from "#backend";
-import { type Binary, expectBytes, expectString, textOrBytes, wrongType } from "../ffi/arguments.js";
+import {
+  type Binary,
+  expectBytes,
+  expectString,
+  textOrBytes,
+  wrongType,
+} from "../ffi/arguments.js";
 import type { CoreSession } from "../ffi/backend/types.js";
 import { builtIn, call, enter, prepare, Renewable } from "../ffi/core.js";
 import type { Diagnostic } from "../ffi/errors.js";

@@ -101,7 +101,9 @@ export class PolicyRefresher<T> {
       this.lastError = error;
       return false;
     }
-    await this.#save().catch((error) => console.warn(`paritygate: the policy was not cached: ${error}`));
+    await this.#save().catch((error) =>
+      console.warn(`paritygate: the policy was not cached: ${error}`),
+    );
     return true;
   }
 

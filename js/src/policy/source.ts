@@ -23,7 +23,11 @@ export function files(): AsyncFiles {
 
 const tooLarge = () => new RangeError(`the signed policy is larger than ${MAX_BYTES} bytes`);
 
-export function read(source: string, conditions: Read["conditions"], timeout: number): Promise<Read> {
+export function read(
+  source: string,
+  conditions: Read["conditions"],
+  timeout: number,
+): Promise<Read> {
   return withDeadline(timeout, async (signal) => {
     if (!/^https?:\/\//.test(source)) {
       if ((await files().stat(source)).size > MAX_BYTES) throw tooLarge();
@@ -37,7 +41,10 @@ export function read(source: string, conditions: Read["conditions"], timeout: nu
     }
     const signed = await readAtMost(response.body, MAX_BYTES);
     if (!signed) throw tooLarge();
-    const pairs = Object.entries(VALIDATORS).map(([name, ask]) => [ask, response.headers.get(name)]);
+    const pairs = Object.entries(VALIDATORS).map(([name, ask]) => [
+      ask,
+      response.headers.get(name),
+    ]);
     return { signed, conditions: Object.fromEntries(pairs.filter(([, value]) => value)) };
   });
 }
