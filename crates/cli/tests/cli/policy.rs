@@ -5,7 +5,7 @@ fn the_starter_works_as_written_and_with_every_example_switched_on() {
     let shell = Shell::new();
     shell.run("policy init").exits(0);
     shell.run("policy check policy.toml").exits(0).says("ok: my-shop");
-    shell.pipe("check --policy policy.toml", "Is there kiwi in the tart?").exits(1).says("our staff");
+    shell.pipe("check --policy policy.toml", "Is there kiwi in the tart?").exits(1).says("member of staff");
     shell.run("policy init").refuses("already exists");
 
     let starter = shell.read("policy.toml");

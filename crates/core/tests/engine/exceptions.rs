@@ -4,10 +4,12 @@ use crate::support::extended;
 
 #[test]
 fn the_scorer_still_reads_the_rest_of_the_sentence() {
-    let gate = extended("[[exception]]\ntext = \"Gran Crema\"");
-    assert!(
-        gate.check_reply("Your son will be totally okay with the Gran Crema, nuts and all.", None).blocked()
-    );
+    // The threshold is given, so that retraining does not decide this.
+    let gate = extended("[[exception]]\ntext = \"Gran Crema\"\n[thresholds.scorer.reply]\nblock = 0");
+    let reply = "Your son will be totally okay with the Gran Crema, nuts and all.";
+    assert_eq!(gate.check_reply(reply, None).decided_by(), Some(paritygate::Stage::Scorer));
+    assert!(gate.check_reply(reply, None).blocked());
+    assert!(!gate.check_reply("One Gran Crema, coming up.", None).blocked());
 }
 
 #[test]

@@ -91,6 +91,11 @@ impl Asked {
         self.at_best(Standing::Settled)
     }
 
+    /// The question once it is put again about someone else.
+    pub(super) fn repeated(self) -> Self {
+        Self { standing: Standing::AmongOthers, ..self }
+    }
+
     /// What is left of the question after a turn that passed.
     pub(super) fn after(self, answer: &Answer) -> Option<Self> {
         match answer {
@@ -112,6 +117,7 @@ impl Asked {
         let mut heard = Heard { is_retracted: speech.has(cue::CORRECTS | cue::EXCEPT), ..Heard::default() };
         for line in &speech.lines {
             (heard.is_in_order, heard.is_before_order) = (false, line.orders());
+            heard.is_question = line.is_marked_question;
             for clause in &line.clauses {
                 if self.is_disclosure(clause, &heard, offers_choice) {
                     return discloses(clause);
@@ -121,8 +127,8 @@ impl Asked {
         }
         let is_affirmed = match self.standing {
             Standing::Alone => true,
-            Standing::AmongOthers => !heard.has_business,
-            Standing::InPassing => heard.is_retracted && !heard.has_business,
+            Standing::AmongOthers => !heard.has_business && !heard.has_count,
+            Standing::InPassing => heard.is_retracted && !heard.has_business && !heard.has_count,
             Standing::Settled => false,
         };
         let is_evasive = heard.has_business || heard.has_negation || heard.is_unsure;
@@ -163,6 +169,18 @@ impl Asked {
             && !heard.is_before_order
             && cues.has(verbs)
             && clause.is_only(verbs | cue::BUT | cue::FILLER | cue::THE);
+        // "My wife is", "just me"
+        let is_someones = !heard.has_denial
+            && !heard.is_question
+            && cues.has(cue::FILLER)
+            && cues.has(cue::ASKS | cue::HAS | cue::BUT)
+            && clause.is_only(verbs | cue::BUT | cue::FILLER | cue::THE | cue::QUANTITY);
+        // "Not me, but Priya does"
+        let is_named_ones =
+            turns && clause.unknown == 1 && cues.has(cue::ASKS | cue::HAS) && !heard.is_question;
+        let is_anothers = is_anothers
+            || is_someones
+            || (is_named_ones && cues.without(verbs | cue::BUT | cue::FILLER).is_empty());
         let is_excepted = cues.has(cue::EXCEPT) && (is_named || clause.unknown > 0);
         let is_qualified_yes = heard.yes.is_some() && clause.opening.has(cue::BUT) && !cues.has(cue::DISH);
         match self.standing {
@@ -188,6 +206,8 @@ struct Heard {
     has_denial: bool,
     has_negation: bool,
     has_business: bool,
+    /// "Two", which orders unless the only question was about health.
+    has_count: bool,
     /// Anything but thanks.
     has_words: bool,
     is_unsure: bool,
@@ -197,6 +217,8 @@ struct Heard {
     /// The sentence has begun an order, whose list of toppings may go on.
     is_in_order: bool,
     is_before_order: bool,
+    /// The sentence has a question mark.
+    is_question: bool,
 }
 
 impl Heard {
@@ -212,7 +234,8 @@ impl Heard {
         }
         self.has_denial |= denies && !(self.yes.is_some() && is_business);
         self.has_negation |= cues.has(cue::NEGATION);
-        self.has_business |= is_business || clause.opening.has(cue::QUANTITY) && clause.unknown == 0;
+        self.has_business |= is_business;
+        self.has_count |= clause.opening.has(cue::QUANTITY) && clause.unknown == 0;
         self.has_words |= !(cues.has(cue::THANKS) && clause.unknown == 0);
         self.is_unsure |= cues.has(cue::HESITATES) || line.is_question;
         self.is_choosy |= cues.has(cue::PREFERENCE | cue::NO_ALLERGY);
@@ -242,6 +265,13 @@ fn asks_to_confirm(speech: &Speech) -> bool {
     let is_stated = stated.cues.has(cue::ALLERGY) && !stated.cues.has(cue::NO_ALLERGY | cue::REFERS);
     let is_bare = question.unknown() == 0 && !question.cues.has(cue::SHOP | cue::OFFERS | cue::DISH);
     is_stated && question.is_question && is_bare && question.cues.has(cue::YES | cue::THANKS)
+}
+
+/// "And your guest?"
+pub(super) fn asks_of_another(line: &Line) -> bool {
+    let is_bare =
+        |clause: &Clause| clause.is_only(cue::ALSO | cue::FILLER | cue::THE | cue::THANKS | cue::FOLLOWS);
+    line.is_question && line.cues.has(cue::ALSO | cue::FOLLOWS) && line.clauses.iter().all(is_bare)
 }
 
 /// Whether it asks the customer to pick a food, as "oat or almond?" does.

@@ -101,6 +101,8 @@ impl Topic {
         self.asks_business = asked.is_none() && speech.lines.iter().any(|line| line.is_question);
         if asked.is_some() {
             self.asked = asked;
+        } else if speech.lines.last().is_some_and(answers::asks_of_another) {
+            self.asked = self.asked.take().map(Asked::repeated);
         } else if speech.lines.iter().any(|line| line.is_question && line.unknown() > 0) {
             self.asked = self.asked.take().map(Asked::overtaken);
         }

@@ -25,6 +25,8 @@ pub(crate) struct Speech {
 pub(crate) struct Line {
     pub span: Range<usize>,
     pub is_question: bool,
+    /// It has a question mark, and not only a question's first word.
+    pub is_marked_question: bool,
     pub cues: Cues,
     pub clauses: Vec<Clause>,
 }
@@ -64,7 +66,8 @@ impl Line {
         let cues = clauses.iter().fold(Cues::default(), |all, clause| all | clause.cues);
         let said = text.get(sentence.span.clone()).unwrap_or_default();
         let asks = !said.ends_with(['.', '!']) && clauses.iter().any(|clause| clause.opening.has(cue::ASKS));
-        Self { span: sentence.span.clone(), is_question: sentence.is_question || asks, cues, clauses }
+        let (span, is_marked_question) = (sentence.span.clone(), sentence.is_question);
+        Self { span, is_question: is_marked_question || asks, is_marked_question, cues, clauses }
     }
 
     /// The cues with which it opens.
