@@ -5,7 +5,8 @@
 mod file;
 mod network;
 mod reader;
-#[cfg(test)]
+// They read `models/`, which the packaged crate lacks, so a plain `cargo test` leaves them out.
+#[cfg(all(test, feature = "training"))]
 mod tests;
 mod tokenizer;
 mod transcript;
