@@ -120,7 +120,10 @@ impl Scrubber {
         if self.is_closed {
             return Err(ScrubberFinished);
         }
-        Ok(match (!chunk.is_empty()).then(|| self.decoder.flush()).flatten() {
+        if chunk.is_empty() {
+            return Ok(String::new());
+        }
+        Ok(match self.decoder.flush() {
             Some(dangling) => self.read(&format!("{dangling}{chunk}")),
             None => self.read(chunk),
         })
@@ -132,7 +135,7 @@ impl Scrubber {
             return Err(ScrubberFinished);
         }
         let text = self.decoder.decode(chunk);
-        Ok(self.read(&text))
+        Ok(if text.is_empty() { String::new() } else { self.read(&text) })
     }
 
     /// Ends the reply, and returns the rest of it, or of the cut reply.
@@ -209,6 +212,7 @@ impl Scrubber {
         }
         if !rest.is_empty() && !self.blocked() {
             output.push_str(rest);
+            self.sent += rest.len();
         }
         output
     }
