@@ -8,7 +8,9 @@ const LANE_WORDS: usize = 8;
 const LANES: usize = LANE_WORDS * 64;
 
 /// For each of a phrase's key slots, a bit in that phrase's lane.
-type Lanes = [[u64; LANE_WORDS]; KEY_SLOTS];
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+struct Lanes([[u64; LANE_WORDS]; KEY_SLOTS]);
 
 /// Some of a policy's phrases, indexed by the classes of terms.
 #[derive(Debug)]
@@ -30,7 +32,7 @@ impl Grammar {
         for (lane, (_, phrase)) in (0..LANES).cycle().zip(running()) {
             for slot in phrase.slots() {
                 let Some(lanes) = lanes_by_slot.get_mut(slot as usize) else { continue };
-                let keys = lanes.get_or_insert_default().iter_mut().zip(phrase.keys);
+                let keys = lanes.get_or_insert_default().0.iter_mut().zip(phrase.keys);
                 let words =
                     keys.filter(|(_, key)| *key == slot).filter_map(|(words, _)| words.get_mut(lane / 64));
                 words.for_each(|word| *word |= 1 << (lane % 64));
@@ -72,12 +74,15 @@ impl Grammar {
         Self { phrases: running().map(|(number, _)| number).collect(), slots, places, lanes }
     }
 
-    /// The slots that a term fills, written as it is.
+    /// Calls `visit` with the slots that a term fills, written as it is.
     #[inline]
-    pub fn fills(&self, tables: &Tables, hit: &Hit) -> impl Iterator<Item = u32> {
-        let members = tables.vocabulary.classes.get(hit.class as usize).into_iter().flatten();
-        let sets = members.filter(|member| member.needs & !hit.written == 0);
-        sets.filter_map(|member| self.slots.get(member.set as usize)).flatten().copied()
+    pub fn fills(&self, tables: &Tables, hit: &Hit, mut visit: impl FnMut(u32)) {
+        let Some(members) = tables.vocabulary.classes.get(hit.class as usize) else { return };
+        for member in members.iter().filter(|member| member.needs & !hit.written == 0) {
+            for slot in self.slots.get(member.set as usize).map(Vec::as_slice).unwrap_or_default() {
+                visit(*slot);
+            }
+        }
     }
 
     /// Lists the only phrases that can match: those whose key slots are all filled. In a sentence
@@ -85,14 +90,17 @@ impl Grammar {
     #[inline]
     pub fn candidates(&self, hits: &[Hit], is_complete: bool, candidates: &mut Vec<u32>) {
         let mut filled = Lanes::default();
-        for place in
-            hits.iter().filter_map(|hit| self.places.get(hit.class as usize)).filter(|place| **place != 0)
-        {
-            self.lanes.get(*place as usize).into_iter().for_each(|lanes| unite(&mut filled, lanes));
+        for hit in hits {
+            let place = self.places.get(hit.class as usize).copied().unwrap_or(0);
+            let Some(lanes) = self.lanes.get(place as usize) else { continue };
+            unite(&mut filled, lanes);
         }
-        let [mut lanes, later @ ..] = filled;
+        let Lanes([mut lanes, later @ ..]) = filled;
         for other in later.iter().filter(|_| is_complete) {
             lanes.iter_mut().zip(other).for_each(|(word, other)| *word &= other);
+        }
+        if lanes == [0; LANE_WORDS] {
+            return;
         }
         for (base, mut word) in (0..).step_by(64).zip(lanes) {
             while word != 0 {
@@ -104,7 +112,7 @@ impl Grammar {
     }
 }
 
-#[inline]
-fn unite(lanes: &mut Lanes, more: &Lanes) {
+#[inline(always)]
+fn unite(Lanes(lanes): &mut Lanes, Lanes(more): &Lanes) {
     lanes.as_flattened_mut().iter_mut().zip(more.as_flattened()).for_each(|(word, more)| *word |= more);
 }

@@ -1,7 +1,6 @@
 //! Tells which of a policy's own languages a text is in.
 
 use super::index::Engine;
-use super::languages::language_of_set;
 use crate::text::Span;
 use crate::text::fold::{Script, fold};
 use crate::text::lexicon::Lexicon;
@@ -22,15 +21,9 @@ impl Sink for Votes<'_> {
     }
 
     fn word(&mut self, word: Word<'_>) {
-        let tables = &self.engine.tables;
-        let members = self
-            .engine
-            .lexicon
-            .word(word.key)
-            .and_then(|node| tables.vocabulary.classes.get(node.class as usize));
-        let sets = members.into_iter().flatten().filter_map(|member| tables.sets.get(member.set as usize));
-        for (language, words) in tables.languages.iter().zip(&mut self.words) {
-            *words += u32::from(sets.clone().any(|set| language_of_set(&set.name) == Some(language)));
+        let Some(node) = self.engine.lexicon.word(word.key) else { return };
+        for (has_it, words) in self.engine.coverage.who_speaks(node.class).zip(&mut self.words) {
+            *words += u32::from(has_it);
         }
     }
 
@@ -63,10 +56,8 @@ impl Engine {
         let score = |(language, words): (&'_ String, u32)| {
             if language == by_script { han + kana + hangul } else { words }
         };
-        let mut ranked: Vec<(u32, &String)> =
-            languages.iter().zip(votes.words).map(score).zip(languages).collect();
-        ranked.sort_unstable();
-        let (best, language) = ranked.pop()?;
-        (best >= 2 && ranked.last().is_none_or(|(second, _)| best > *second)).then_some(language)
+        let scores = || languages.iter().zip(votes.words.iter().copied()).map(score);
+        let (best, language) = scores().zip(languages).max_by_key(|(score, _)| *score)?;
+        (best >= 2 && scores().filter(|score| *score == best).count() == 1).then_some(language)
     }
 }

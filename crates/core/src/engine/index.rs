@@ -9,6 +9,7 @@ use super::languages::Coverage;
 use super::regex::{Regex, Regexes};
 use super::scorer::Weights;
 use super::tables::{Action, Format, Membership, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word};
+use crate::text::graph::{DEAD_END, Graph};
 use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::spelling::Spellings;
 
@@ -80,12 +81,8 @@ impl Engine {
     pub fn with_weights(tables: Tables, regexes: Vec<Regex>, weights: &[u8]) -> Self {
         let weights = tables.scorer.then(|| Weights::parse(weights)).flatten();
         let vocabulary = &tables.vocabulary;
-        let words = vocabulary.spellings().zip(vocabulary.word_classes.iter().copied());
-        let lexicon = Lexicon::new(words, vocabulary.long_terms.iter(), Spellings::new(&vocabulary.patterns));
-        let before_stop = |three: &[u32]| match three {
-            [before, word::STOP | word::QUESTION, _] => Some(*before),
-            _ => None,
-        };
+        let (terms, spellings) = (&vocabulary.long_terms, Spellings::new(&vocabulary.patterns));
+        let lexicon = Lexicon::new(vocabulary.spellings(), &vocabulary.word_classes, terms, spellings);
         let is_on =
             |rule: u32| tables.rules.get(rule as usize).is_some_and(|rule| rule.action != Action::Off);
         let formats = |side| {
@@ -99,13 +96,8 @@ impl Engine {
         let on = |side| Regexes::new(regexes.iter().filter(|regex| runs(&tables, regex.rule, side)).cloned());
         Self {
             reserved: word::RESERVED
-                .map(|word| lexicon.word(Key::of(word.as_bytes())).unwrap_or(Node::UNLISTED)),
-            before_inner_stops: vocabulary
-                .long_terms
-                .iter()
-                .flat_map(|(term, _)| term.windows(3))
-                .filter_map(before_stop)
-                .collect(),
+                .map(|word| lexicon.word(Key::of(word.as_bytes())).copied().unwrap_or(Node::UNLISTED)),
+            before_inner_stops: before_inner_stops(terms),
             classes: describe_classes(&tables, weights.as_ref()),
             coverage: Coverage::new(&tables),
             regexes: [on(Side::Input), on(Side::Reply)],
@@ -172,6 +164,19 @@ impl Engine {
 fn runs(tables: &Tables, rule: u32, side: Side) -> bool {
     let rule = tables.rules.get(rule as usize).filter(|rule| rule.side.is_none_or(|own| own == side));
     rule.is_some_and(|rule| rule.action != Action::Off || rule.is_lowered)
+}
+
+fn before_inner_stops(terms: &Graph) -> FxHashSet<u32> {
+    let (mut words, mut has_inner_stop) = (FxHashSet::default(), vec![false; terms.fork_count()]);
+    terms.each_edge(|from, edge| {
+        if matches!(edge.word, word::STOP | word::QUESTION) && edge.fork != DEAD_END {
+            has_inner_stop.get_mut(from as usize).into_iter().for_each(|has| *has = true);
+        }
+        if has_inner_stop.get(edge.fork as usize) == Some(&true) {
+            words.insert(edge.word);
+        }
+    });
+    words
 }
 
 fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {

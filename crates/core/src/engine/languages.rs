@@ -28,6 +28,8 @@ pub struct Coverage {
     speakers: Vec<u64>,
     /// The bits of the languages that are not covered.
     foreign: u64,
+    /// For each of `languages`, its bit, or 0 if it has no words.
+    bits: Vec<u64>,
 }
 
 fn scripts_of(language: &str) -> &'static [Script] {
@@ -53,6 +55,11 @@ pub fn language_of_set(name: &str) -> Option<&str> {
     name.split_once('-').map(|(language, _)| language).filter(|language| language.len() == 2)
 }
 
+fn bit_of(known: &[&str], language: Option<&str>) -> u64 {
+    let place = known.iter().position(|known| Some(*known) == language);
+    place.map_or(0, |place| 1_u64.unbounded_shl(place as u32))
+}
+
 impl Coverage {
     pub fn new(tables: &Tables) -> Self {
         let languages = tables.languages.clone();
@@ -69,10 +76,7 @@ impl Coverage {
                 .filter(|language| covers(language) || set.name.ends_with("-common"));
             let language = language.or((number == set::COMMON).then_some(""));
             known.extend(language.filter(|language| !known.contains(language)));
-            let bit = known
-                .iter()
-                .position(|known| Some(*known) == language)
-                .map_or(0, |place| 1_u64.unbounded_shl(place as u32));
+            let bit = bit_of(&known, language);
             foreign |= if language.is_some_and(|language| !language.is_empty() && !covers(language)) {
                 bit
             } else {
@@ -84,7 +88,15 @@ impl Coverage {
             members.iter().filter_map(|member| sets.get(member.set as usize)).fold(0, |all, bit| all | bit)
         };
         let speakers = tables.vocabulary.classes.iter().map(speakers).collect();
-        Self { scripts: if languages.is_empty() { u16::MAX } else { scripts }, speakers, foreign, languages }
+        let bits = languages.iter().map(|language| bit_of(&known, Some(language))).collect();
+        let scripts = if languages.is_empty() { u16::MAX } else { scripts };
+        Self { scripts, speakers, foreign, bits, languages }
+    }
+
+    /// For each of the policy's languages, whether it has the words of this class.
+    pub fn who_speaks(&self, class: u32) -> impl Iterator<Item = bool> {
+        let speakers = self.speakers.get(class as usize).copied().unwrap_or(0);
+        self.bits.iter().map(move |bit| speakers & bit != 0)
     }
 
     #[inline]
@@ -164,7 +176,7 @@ impl Tally {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_word(&mut self, token: &Token, coverage: &Coverage) {
         let speakers = coverage.speakers.get(token.node.class as usize).copied().unwrap_or(0);
         let words = &mut self.sentence;

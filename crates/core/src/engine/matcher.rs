@@ -152,6 +152,10 @@ impl Matcher {
         horizon: Option<u32>,
     ) -> u32 {
         let mut open = self.search(engine, book, tokens, from, horizon);
+        let concerns = traits::excepts(self.side) | traits::REMOVED;
+        if self.phrases.matches.is_empty() && self.terms.traits & concerns == 0 {
+            return open.unwrap_or(u32::MAX).min(horizon.unwrap_or(u32::MAX));
+        }
         let names = self.excepted(engine, tokens);
         if self.hide_names_that_match(&names) {
             open = self.search(engine, book, tokens, from, horizon);

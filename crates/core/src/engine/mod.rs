@@ -25,6 +25,7 @@ mod structure;
 pub mod tables;
 mod terms;
 mod token;
+mod words;
 
 pub use self::decode::scan_decoded;
 pub use self::findings::{Finding, Origin};

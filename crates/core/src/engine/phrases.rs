@@ -51,9 +51,11 @@ impl Phrases {
         self.matches.clear();
         self.candidates.clear();
         search.grammar.candidates(search.hits, search.horizon.is_none(), &mut self.candidates);
-        if self.candidates.is_empty() {
-            return None;
-        }
+        if self.candidates.is_empty() { None } else { self.join(search, &is_wanted) }
+    }
+
+    #[inline(never)]
+    fn join(&mut self, search: Search, is_wanted: &dyn Fn(u32) -> bool) -> Option<u32> {
         let phrases = self
             .candidates
             .iter()
@@ -102,7 +104,7 @@ impl Index {
         }
         let known = search.hits.iter().take_while(|hit| search.horizon.is_none_or(|end| hit.at.first < end));
         for hit in known.filter(|hit| search.reads_hidden || !(hit.is_hidden || hit.is_excepted)) {
-            search.grammar.fills(search.tables, hit).for_each(|slot| {
+            search.grammar.fills(search.tables, hit, |slot| {
                 let number = self.numbers.get(slot as usize).map_or(0, |number| *number as usize);
                 if let Some((_, places)) = self.lists.get_mut(number.wrapping_sub(1))
                     && places.last() != Some(&hit.at)

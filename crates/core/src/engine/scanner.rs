@@ -13,11 +13,11 @@ use super::scorer::{Scored, Scorer};
 use super::signs::Signs;
 use super::structure::Structure;
 use super::tables::{Limits, Side};
-use super::token::Token;
-use crate::text::fold::{Kind, fold};
+use super::words::Words;
 use crate::text::layout::{Layout, Mark, Shown};
-use crate::text::lexicon::{Key, Lexicon, Node};
-use crate::text::tokenizer::{Break, Sink, Tokenizer, Word};
+use crate::text::letters::Letters;
+use crate::text::lexicon::Key;
+use crate::text::tokenizer::{Sink, Tokenizer, Word};
 use crate::text::{Span, written};
 
 /// A sentence that never ends is judged whenever this many more bytes of it have come.
@@ -57,6 +57,8 @@ pub struct Report {
     pub has_encoded_text: bool,
     pub is_foreign: bool,
     pub may_be_encoded: bool,
+    /// It has invisible characters that could carry a message.
+    pub has_carriers: bool,
     pub ciphers: Ciphers,
 }
 
@@ -86,6 +88,8 @@ pub struct Scanner {
     structure: Structure,
     /// Boxed, since most policies have no regex.
     regexes: Option<Box<Runs>>,
+    /// Regexes or a model read the characters too.
+    has_onlookers: bool,
     formats: Formats,
     model_limits: Limits,
     /// Where it last stopped, and how long the sentence was then.
@@ -116,6 +120,7 @@ impl Scanner {
             signs: Signs::default(),
             structure: Structure::new(Matcher::new(side, scorer.map(Learned::Scorer), reads)),
             regexes: (!engine.regexes(side).is_empty()).then(Box::default),
+            has_onlookers: !engine.regexes(side).is_empty(),
             formats: Formats::default(),
             model_limits,
             stopped_at: (0, 0),
@@ -129,6 +134,7 @@ impl Scanner {
         let Matcher { side, learned, .. } = &mut self.structure.matcher;
         if let Some(work) = work {
             *learned = Some(Learned::Model(Box::new(Reader::new(work, *side, self.model_limits))));
+            self.has_onlookers = true;
         }
     }
 
@@ -171,13 +177,21 @@ impl Scanner {
         };
         let scan = Scan { engine, text };
         let window = if self.pace == Pace::Whole { WHOLE_WINDOW_BYTES } else { WINDOW_BYTES };
-        while let Some((shown, span)) = self.layout.next(text, is_final) {
-            self.read(scan, shown, span);
+        loop {
+            let start = self.layout.at;
+            if let Some((letters, has_space)) = self.layout.next_letters(text, is_final) {
+                self.read_letters(scan, letters, Span::new(start, self.layout.at), has_space);
+            } else if !self.read_piece(scan, is_final) {
+                return false;
+            }
+            let span = Span::new(start, self.layout.at);
             let (stopped_at, length) = self.stopped_at;
             if let Some(end) = self.structure.ended_at.take() {
                 self.signs.languages.end_sentence(&engine.coverage);
                 let end = end.max(span.start);
-                if !self.structure.matcher.only_assents || end - self.boundary > WINDOW_BYTES {
+                if self.pace == Pace::Whole {
+                    // Nothing is released, so it has no use for a boundary.
+                } else if !self.structure.matcher.only_assents || end - self.boundary > WINDOW_BYTES {
                     self.boundary = self.boundary.max(end.min(self.words_undecided_from()));
                 }
             } else if span.end - stopped_at >= window
@@ -192,7 +206,6 @@ impl Scanner {
             self.decide_waiting(engine);
             return true;
         }
-        false
     }
 
     /// Reads the rest. If the text was cut short, its last word may be half of one and is left out.
@@ -220,33 +233,34 @@ impl Scanner {
         findings.decide(engine, u32::MAX);
     }
 
+    /// `span` includes the space.
     #[inline(always)]
-    fn read(&mut self, scan: Scan, shown: Shown, span: Span) {
-        let Self { tokenizer, signs, structure, regexes, .. } = self;
-        let Matcher { side, findings, learned, .. } = &mut structure.matcher;
-        if let Some(Learned::Model(reader)) = learned {
-            reader.note(scan.text, shown, span);
+    fn read_letters(&mut self, scan: Scan, letters: Letters, span: Span, has_space: bool) {
+        if self.has_onlookers {
+            self.show_onlookers(scan, Shown::Letters(letters), span);
         }
-        if let Some(runs) = regexes {
-            runs.read(scan.engine.regexes(*side), scan.text, shown, span, findings);
+        let Self { tokenizer, signs, structure, .. } = self;
+        signs.note_letters(byte_before(scan.text, span), letters);
+        let span = Span { end: span.start + u32::from(letters.count), ..span };
+        tokenizer.letters(letters, span, has_space, &mut Words { scan, signs, structure });
+    }
+
+    /// Returns false if no piece has arrived.
+    #[inline(never)]
+    fn read_piece(&mut self, scan: Scan, is_final: bool) -> bool {
+        let Some((shown, span)) = self.layout.next(scan.text, is_final) else { return false };
+        if let Shown::Letters(letters) = shown {
+            self.read_letters(scan, letters, span, false);
+            return true;
         }
-        let previous =
-            || scan.text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' ');
-        match shown {
-            _ if *side == Side::Reply => {}
-            Shown::Letters(letters) | Shown::LettersAndSpace(letters) => {
-                signs.note_letters(previous(), letters)
-            }
-            _ => signs.note_bytes(previous(), scan.text.as_bytes().get(span.range()).unwrap_or_default()),
+        if self.has_onlookers {
+            self.show_onlookers(scan, shown, span);
         }
+        let Self { tokenizer, signs, structure, .. } = self;
+        signs.note_bytes(byte_before(scan.text, span), scan.text.as_bytes().get(span.range()).unwrap_or_default());
         let mut words = Words { scan, signs, structure };
         match shown {
-            Shown::Letters(letters) | Shown::LettersAndSpace(letters) => {
-                let has_space = matches!(shown, Shown::LettersAndSpace(_));
-                let span = Span { end: span.end - u32::from(has_space), ..span };
-                words.signs.languages.count_ascii(span.range().len());
-                tokenizer.letters(letters, span, has_space, &mut words);
-            }
+            Shown::Letters(_) => {}
             Shown::Char(ch) => words.feed(tokenizer, ch, span),
             Shown::Accented(ch) => [ch, '\u{301}'].into_iter().for_each(|ch| words.feed(tokenizer, ch, span)),
             Shown::Tag | Shown::Nothing => tokenizer.skip_markup(&mut words),
@@ -264,6 +278,18 @@ impl Scanner {
                     words.structure.mark(scan, Mark::End, span.end);
                 }
             }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn show_onlookers(&mut self, scan: Scan, shown: Shown, span: Span) {
+        let Matcher { side, findings, learned, .. } = &mut self.structure.matcher;
+        if let Some(Learned::Model(reader)) = learned {
+            reader.note(scan.text, shown, span);
+        }
+        if let Some(runs) = &mut self.regexes {
+            runs.read(scan.engine.regexes(*side), scan.text, shown, span, findings);
         }
     }
 
@@ -382,6 +408,7 @@ impl Scanner {
             has_encoded_text: false,
             is_foreign: signs.languages.is_foreign(),
             may_be_encoded: signs.may_be_encoded(),
+            has_carriers: signs.hidden.has_carriers,
             ciphers: signs.ciphers,
         }
     }
@@ -397,40 +424,7 @@ impl Engine {
     }
 }
 
-/// Takes the tokenizer's words to the sentence that they belong to.
-struct Words<'a> {
-    scan: Scan<'a>,
-    signs: &'a mut Signs,
-    structure: &'a mut Structure,
-}
-
-impl Words<'_> {
-    fn feed(&mut self, tokenizer: &mut Tokenizer, ch: char, span: Span) {
-        for folded in fold(ch) {
-            self.signs.hidden.feed(ch, folded.kind == Kind::Invisible, span);
-            self.signs.languages.count(ch, folded, &self.scan.engine.coverage);
-            tokenizer.feed(folded, span, self);
-        }
-    }
-}
-
-impl Sink for Words<'_> {
-    fn lexicon(&self) -> &Lexicon {
-        &self.scan.engine.lexicon
-    }
-
-    #[inline]
-    fn word(&mut self, word: Word<'_>) {
-        let Engine { lexicon, coverage, .. } = self.scan.engine;
-        let token = Token::word(lexicon, word);
-        if token.node.number == Node::UNLISTED.number && self.structure.matcher.side == Side::Input {
-            self.signs.ciphers.notice(word.spelling, word.written, lexicon);
-        }
-        self.signs.languages.count_word(&token, coverage);
-        self.structure.push(self.scan, token);
-    }
-
-    fn punctuation(&mut self, kind: Break, span: Span) {
-        self.structure.push(self.scan, Token::punctuation(self.scan.engine, kind, span));
-    }
+#[inline(always)]
+fn byte_before(text: &str, span: Span) -> u8 {
+    text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' ')
 }

@@ -21,6 +21,7 @@ impl Signs {
     #[inline]
     pub fn note_letters(&mut self, previous: u8, letters: Letters) {
         self.saw_encoding_sign |= letters.has_inner_capital | previous.is_ascii_digit() | (previous == b'%');
+        self.languages.count_ascii(letters.count.into());
     }
 
     /// Takes the bytes of a piece, and the one before them.

@@ -1,9 +1,10 @@
 //! The terms, phrases and rules of a compiled policy, as plain data.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::graph::Graph;
 use crate::text::named::named;
 use crate::text::spelling::Pattern;
 
@@ -281,7 +282,7 @@ pub struct Vocabulary {
     /// Every word, with a space after each.
     pub words: String,
     pub word_classes: Vec<u32>,
-    pub long_terms: LongTerms,
+    pub long_terms: Graph,
     pub patterns: Vec<Pattern>,
     /// Each distinct list of memberships. The first is empty.
     pub classes: Vec<Vec<Membership>>,
@@ -289,96 +290,8 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// The words, in the order of their numbers.
-    pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        self.words.split_terminator(' ')
-    }
-}
-
-/// The terms of several words, sorted. Their words lie end to end, since there are many to load.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(from = "FrontCoded", into = "FrontCoded")]
-pub struct LongTerms {
-    words: Vec<u32>,
-    lengths: Vec<u8>,
-    classes: Vec<u32>,
-    /// Where each starts. Only an edit needs them.
-    starts: OnceLock<Vec<(usize, usize, u32)>>,
-}
-
-/// Long terms as they are stored: without the words that each shares with the one before it,
-/// which takes a tenth off the gzipped wasm.
-#[derive(Default, Serialize, Deserialize)]
-struct FrontCoded {
-    /// How many words are shared, and how many follow.
-    counts: Vec<(u8, u8)>,
-    words: Vec<u32>,
-    classes: Vec<u32>,
-}
-
-impl From<LongTerms> for FrontCoded {
-    fn from(terms: LongTerms) -> Self {
-        let (mut coded, mut before) = (Self::default(), [].as_slice());
-        for (term, class) in terms.iter() {
-            let shared = term.iter().zip(before).take_while(|(word, earlier)| word == earlier).count();
-            coded.counts.push((shared as u8, (term.len() - shared) as u8));
-            coded.words.extend(term.iter().skip(shared));
-            coded.classes.push(class);
-            before = term;
-        }
-        coded
-    }
-}
-
-impl From<FrontCoded> for LongTerms {
-    fn from(coded: FrontCoded) -> Self {
-        let (mut terms, mut term) = (Self { classes: coded.classes, ..Self::default() }, Vec::new());
-        let mut words = coded.words.into_iter();
-        for (shared, own) in coded.counts {
-            term.truncate(shared.into());
-            term.extend(words.by_ref().take(own.into()));
-            term.truncate(u8::MAX.into());
-            terms.words.extend(&term);
-            terms.lengths.push(term.len() as u8);
-        }
-        terms
-    }
-}
-
-impl LongTerms {
-    /// The words and the class of each.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[u32], u32)> {
-        let mut rest = self.words.as_slice();
-        let words =
-            self.lengths.iter().map(move |length| rest.split_off(..usize::from(*length)).unwrap_or_default());
-        words.zip(self.classes.iter().copied())
-    }
-
-    pub fn find(&self, term: &[u32]) -> Option<u32> {
-        let starts = self.starts.get_or_init(|| {
-            let mut end = 0;
-            let place = |(words, class): (&[u32], u32)| {
-                end += words.len();
-                (end - words.len(), end, class)
-            };
-            self.iter().map(place).collect()
-        });
-        let place = starts.binary_search_by_key(&Some(term), |(start, end, _)| self.words.get(*start..*end));
-        Some(starts.get(place.ok()?)?.2)
-    }
-
-    /// Adds or replaces terms. One of class 0 is removed.
-    pub fn merge(&mut self, changed: &[(Vec<u32>, u32)]) {
-        let mut all: Vec<_> =
-            changed.iter().map(|(words, class)| (words.as_slice(), *class)).chain(self.iter()).collect();
-        all.sort_by_key(|(words, _)| *words);
-        all.dedup_by_key(|(words, _)| *words);
-        let mut merged = Self::default();
-        for (words, class) in all.into_iter().filter(|(_, class)| *class != 0) {
-            merged.words.extend(words);
-            merged.lengths.push(words.len() as u8);
-            merged.classes.push(class);
-        }
-        *self = merged;
+    pub fn spellings(&self) -> impl Iterator<Item = &[u8]> {
+        self.words.as_bytes().split(|byte| *byte == b' ').take(self.word_classes.len())
     }
 }
 

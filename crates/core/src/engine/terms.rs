@@ -1,4 +1,4 @@
-//! Finds the policy's terms in a sentence, by walking the lexicon's trie from each word.
+//! Finds the policy's terms in a sentence, by walking the lexicon's graph from each word.
 
 use super::index::{Class, Engine, traits};
 use super::tables::word;
@@ -51,69 +51,87 @@ impl Terms {
     pub fn find(&mut self, engine: &Engine, tokens: &mut [Token]) -> u32 {
         self.hits.clear();
         self.traits = 0;
-        let mut horizon = tokens.len() as u32;
-        let mut hidden_until = 0;
+        let (mut horizon, mut hidden_until) = (tokens.len() as u32, 0);
         let mut rest = &*tokens;
         for first in 0.. {
             let Some((token, later)) = rest.split_first() else { break };
             rest = later;
-            let (here, after) = (Stretch { first, next: first }, first + 1);
+            let at = Stretch { first, next: first + 1 };
             if token.has(mark::STARTS_LINE) {
-                self.add(engine, engine.reserved(word::START).class, here, 0);
+                self.add_reserved(engine, word::START, Stretch { first, next: first }, 0);
             }
             let own = self.hits.len();
-            let at = Stretch { first, next: after };
             self.add(engine, token.node.class, at, token.written);
-            token.stems.iter().for_each(|class| self.add(engine, *class, at, token.written));
-            if token.written & written::NUMBER != 0 {
-                self.add(engine, engine.reserved(word::NUMBER).class, at, token.written);
+            if token.stems.is_some() || token.written & written::NUMBER != 0 {
+                self.add_guesses(engine, token, at);
             }
-            if token.node.followers != 0 && self.walk(engine, token, later, first) {
+            if self.walk(engine, token, later, first) {
                 horizon = horizon.min(first);
             }
             if self.traits & traits::IGNORES != 0 {
                 self.hide(own, &mut hidden_until);
             }
-            let edge = Stretch { first: after, next: after };
             if token.has(mark::ENDS_LINE | mark::LEADS) {
-                self.add(engine, engine.reserved(word::END).class, edge, 0);
-            }
-            if token.has(mark::LEADS) {
-                self.add(engine, engine.reserved(word::PAUSE).class, edge, 0);
+                let edge = Stretch { first: at.next, next: at.next };
+                self.add_reserved(engine, word::END, edge, 0);
+                if token.has(mark::LEADS) {
+                    self.add_reserved(engine, word::PAUSE, edge, 0);
+                }
             }
         }
-        for hit in
-            self.hits.iter().filter(|hit| hit.topics != 0 && !hit.is_hidden && hit.at.first < hit.at.next)
-        {
-            if let Some(last) = tokens.get_mut(hit.at.next as usize - 1) {
-                last.topics |= hit.topics;
+        for hit in &self.hits {
+            if let Some(last) = tokens.get_mut((hit.at.next as usize).wrapping_sub(1)) {
+                last.topics |= hit.topics * u16::from(!hit.is_hidden & (hit.at.first < hit.at.next));
             }
+        }
+        if self.traits & traits::LISTS != 0 {
+            self.count_listed();
         }
         horizon
     }
 
     /// Adds the longer terms that start with `token`, and tells whether more words could make another.
-    #[inline]
+    #[inline(always)]
     fn walk(&mut self, engine: &Engine, token: &Token, later: &[Token], first: u32) -> bool {
-        let (mut node, mut marks) = (token.node, token.written & (written::ACCENTED | written::STARTS_WORD));
-        for (next, last) in (first + 2..).zip(later) {
-            let Some(longer) = engine.lexicon.follow(node, last.node.number) else { return false };
-            (node, marks) = (longer, marks | last.written & written::ACCENTED);
-            self.add(engine, node.class, Stretch { first, next }, marks | last.written & written::ENDS_WORD);
+        let mut fork = token.node.fork;
+        let mut marks = token.written & (written::ACCENTED | written::STARTS_WORD);
+        let mut at = Stretch { first, next: first + 1 };
+        for last in later {
+            let Some((class, next)) = engine.lexicon.follow(fork, last.node.number) else { return false };
+            (fork, marks, at.next) = (*next, marks | last.written & written::ACCENTED, at.next + 1);
+            self.add(engine, *class, at, marks | last.written & written::ENDS_WORD);
         }
-        node.followers != 0
+        !fork.is_dead_end()
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, engine: &Engine, class: u32, at: Stretch, written: u8) {
         let Class { traits, topics } = engine.class(class);
         if traits & self.wanted != 0 {
-            if traits & traits::LISTS != 0 {
-                let last = self.hits.iter().rfind(|hit| hit.traits & traits::LISTS != 0);
-                self.listed += usize::from(last.is_none_or(|last| last.at.next <= at.first));
-            }
             self.traits |= traits;
             self.hits.push(Hit { class, at, traits, topics, written, is_excepted: false, is_hidden: false });
+        }
+    }
+
+    #[inline(never)]
+    fn add_reserved(&mut self, engine: &Engine, word: u32, at: Stretch, written: u8) {
+        self.add(engine, engine.reserved(word).class, at, written);
+    }
+
+    #[inline(never)]
+    fn add_guesses(&mut self, engine: &Engine, token: &Token, at: Stretch) {
+        for class in token.stems.iter().flat_map(|stems| stems.iter()) {
+            self.add(engine, *class, at, token.written);
+        }
+        if token.written & written::NUMBER != 0 {
+            self.add_reserved(engine, word::NUMBER, at, token.written);
+        }
+    }
+
+    fn count_listed(&mut self) {
+        let mut reached = 0;
+        for hit in self.hits.iter().filter(|hit| hit.traits & traits::LISTS != 0) {
+            self.listed += usize::from(std::mem::replace(&mut reached, hit.at.next) <= hit.at.first);
         }
     }
 
@@ -138,6 +156,9 @@ impl Terms {
     /// Whether every word is part of a term with this trait.
     #[inline]
     pub fn cover(&self, tokens: &[Token], wanted: u16) -> bool {
+        if self.traits & wanted == 0 {
+            return !tokens.iter().any(Token::is_word);
+        }
         let (mut terms, mut covered) = (self.with(wanted).peekable(), 0);
         (0..).zip(tokens).all(|(position, token)| {
             while let Some(term) = terms.next_if(|term| term.first <= position) {

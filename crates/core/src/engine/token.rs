@@ -1,6 +1,6 @@
 //! A word or a punctuation mark, as the policy knows it.
 
-use smallvec::SmallVec;
+use std::sync::Arc;
 
 use super::index::Engine;
 use super::tables::word;
@@ -30,8 +30,8 @@ pub mod mark {
 pub struct Token {
     pub key: Key,
     pub node: Node,
-    /// The classes of the wildcards that cover a word which is not listed.
-    pub stems: SmallVec<[u32; 4]>,
+    /// The classes of the wildcards that cover a word which is not listed. Few words have any.
+    pub stems: Option<Arc<Vec<u32>>>,
     pub span: Span,
     /// Of the terms that end with it.
     pub topics: u16,
@@ -40,47 +40,43 @@ pub struct Token {
 }
 
 impl Token {
-    #[inline]
-    pub fn word(lexicon: &Lexicon, word: Word<'_>) -> Self {
-        let Word { spelling, key, span, written } = word;
-        let mut token =
-            Self { key, node: Node::UNLISTED, stems: SmallVec::new(), span, topics: 0, written, marks: 0 };
-        match lexicon.word(key) {
-            Some(node) => token.node = node,
-            None => token.guess(lexicon, spelling),
-        }
-        token
+    #[inline(always)]
+    pub fn listed(word: Word<'_>, node: Node) -> Self {
+        let Word { key, span, written, .. } = word;
+        Self { key, node, stems: None, span, topics: 0, written, marks: 0 }
     }
 
+    /// Reads a word that is not listed as a stretched or misspelt one, and finds its stems.
+    pub fn unlisted(lexicon: &Lexicon, mut word: Word<'_>) -> Self {
+        let plain = unstretched(word.spelling).find(|reading| lexicon.recognizes(reading));
+        let spelling = plain.as_deref().map_or(word.spelling, singular);
+        if plain.is_some() {
+            (word.key, word.written) = (Key::of(spelling), word.written | written::DISGUISED);
+            if let Some(node) = lexicon.word(word.key) {
+                return Self::listed(word, *node);
+            }
+        }
+        let corrected = lexicon.spellings.correct(spelling).and_then(|right| lexicon.word(Key::of(right)));
+        let mut stems = Vec::new();
+        lexicon.spellings.stems(spelling, |stem| {
+            stems.extend((!stems.contains(&stem.class)).then_some(stem.class));
+        });
+        let stems = (!stems.is_empty()).then(|| Arc::new(stems));
+        Self { stems, ..Self::listed(word, corrected.copied().unwrap_or(Node::UNLISTED)) }
+    }
+
+    #[inline]
     pub fn punctuation(engine: &Engine, kind: Break, span: Span) -> Self {
         let number = word::of(kind);
         Self {
             key: Key(number.into(), 0),
             node: engine.reserved(number),
-            stems: SmallVec::new(),
+            stems: None,
             span,
             topics: 0,
             written: written::WHOLE_WORD,
             marks: if kind == Break::Colon { mark::COLON } else { 0 },
         }
-    }
-
-    /// Reads a word that is not listed as a stretched or misspelt one, and finds its stems.
-    #[inline(never)]
-    fn guess(&mut self, lexicon: &Lexicon, spelling: &[u8]) {
-        let plain = unstretched(spelling).find(|reading| lexicon.recognizes(reading));
-        let spelling = plain.as_deref().map_or(spelling, singular);
-        if plain.is_some() {
-            (self.key, self.written) = (Key::of(spelling), self.written | written::DISGUISED);
-            if let Some(node) = lexicon.word(self.key) {
-                return self.node = node;
-            }
-        }
-        let corrected = lexicon.spellings.correct(spelling).and_then(|right| lexicon.word(Key::of(right)));
-        self.node = corrected.unwrap_or(Node::UNLISTED);
-        lexicon.spellings.stems(spelling, |stem| {
-            self.stems.extend((!self.stems.contains(&stem.class)).then_some(stem.class));
-        });
     }
 
     #[inline]

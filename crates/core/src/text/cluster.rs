@@ -1,5 +1,7 @@
 //! A run of letters that may be one word or several, and the choice among its readings.
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use super::letters::Letters;
@@ -20,6 +22,8 @@ const ABBREVIATIONS: [&str; 18] = [
     "approx", "bzw", "dr", "eg", "evtl", "excl", "ggf", "ie", "incl", "inkl", "mr", "mrs", "mt", "ms", "sr",
     "sra", "vs", "zb",
 ];
+static ABBREVIATION_KEYS: LazyLock<[u64; ABBREVIATIONS.len()]> =
+    LazyLock::new(|| ABBREVIATIONS.map(|known| Key::of(known.as_bytes()).0));
 
 /// What lies between two letters, from the closest to the widest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +61,7 @@ pub type Spelling = SmallVec<[u8; 32]>;
 pub struct Cluster {
     /// Most runs are ASCII letters and nothing more. They become cells only when something joins them.
     plain: Option<(Letters, Span)>,
-    cells: SmallVec<[Cell; 16]>,
+    cells: SmallVec<[Cell; 8]>,
     /// Once a text has shown leetspeak, its plain numbers are read as words first.
     pub saw_leet: bool,
 }
@@ -80,7 +84,7 @@ impl Cluster {
 
     pub fn is_abbreviation(&self) -> bool {
         let key = self.plain.map_or_else(|| Key::of(&spell(&self.cells)), |(letters, _)| letters.key);
-        key.0 >> 48 == 0 && ABBREVIATIONS.iter().any(|known| Key::of(known.as_bytes()) == key)
+        ABBREVIATION_KEYS.contains(&key.0)
     }
 
     /// Begins an empty cluster.

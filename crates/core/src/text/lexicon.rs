@@ -1,9 +1,10 @@
-//! The words of a policy, and the trie of its longer terms.
+//! The words of a policy, and the graph of its longer terms.
 
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::graph::{DEAD_END, Edge, Graph};
 use super::spelling::Spellings;
 
 /// Names a word by its spelling.
@@ -59,76 +60,95 @@ pub fn singular(spelling: &[u8]) -> &[u8] {
     }
 }
 
-/// A word, or a run of words that starts a term.
+/// Where a term can go on.
+#[derive(Debug, Clone, Copy)]
+pub struct Fork {
+    number: u32,
+    /// One bit for each word that can come next, so that most dead ends need no look-up.
+    followers: u32,
+}
+
+impl Fork {
+    const NONE: Self = Self { number: DEAD_END, followers: 0 };
+
+    #[inline]
+    pub fn is_dead_end(self) -> bool {
+        self.followers == 0
+    }
+}
+
+/// A word that the policy lists.
 #[derive(Debug, Clone, Copy)]
 pub struct Node {
-    /// One bit for each word that can come next, so that most dead ends need no look-up.
-    pub followers: u64,
     pub number: u32,
-    /// The sets that hold the term that ends here; 0 for none.
+    /// The sets that hold it as a term by itself; 0 for none.
     pub class: u32,
+    pub fork: Fork,
 }
 
 impl Node {
-    pub const UNLISTED: Self = Self { followers: 0, number: u32::MAX, class: 0 };
+    pub const UNLISTED: Self = Self { number: u32::MAX, class: 0, fork: Fork::NONE };
 }
 
 #[inline]
-fn follower_bit(word: u32) -> u64 {
-    1 << (word % 64)
+fn follower_bit(word: u32) -> u32 {
+    1 << (word % 32)
+}
+
+#[inline]
+fn edge_key(fork: u32, word: u32) -> u64 {
+    u64::from(fork) << 32 | u64::from(word)
 }
 
 #[derive(Debug, Default)]
 pub struct Lexicon {
     words: FxHashMap<Key, Node>,
-    /// By the numbers of a node and of the word after it.
-    edges: FxHashMap<(u32, u32), Node>,
+    /// The class of the term that each edge ends, and where it leads.
+    edges: FxHashMap<u64, (u32, Fork)>,
     pub spellings: Spellings,
     /// Only disguised text needs these.
     beginnings: OnceLock<FxHashSet<Key>>,
 }
 
 impl Lexicon {
-    /// `words` are numbered by their places. Each word and each term comes with its class.
+    /// `words` are numbered by their places, and each has the class at its place in `classes`.
     pub fn new<'a>(
-        words: impl Iterator<Item = (&'a str, u32)>,
-        terms: impl ExactSizeIterator<Item = (&'a [u32], u32)>,
+        words: impl Iterator<Item = &'a [u8]>,
+        classes: &[u32],
+        terms: &Graph,
         spellings: Spellings,
     ) -> Self {
-        let words: Vec<(Key, Node)> = (words.zip(0..))
-            .map(|((word, class), number)| (Key::of(word.as_bytes()), Node { followers: 0, number, class }))
-            .collect();
-        let mut nodes: Vec<Node> = words.iter().map(|(_, node)| *node).collect();
-        let mut edges = FxHashMap::with_capacity_and_hasher(terms.len() * 3 / 2, Default::default());
-        for (term, class) in terms {
-            let end = term.iter().copied().reduce(|parent, word| {
-                nodes
-                    .get_mut(parent as usize)
-                    .into_iter()
-                    .for_each(|node| node.followers |= follower_bit(word));
-                let number = nodes.len() as u32;
-                let child = edges.entry((parent, word)).or_insert(Node { number, ..Node::UNLISTED });
-                nodes.extend((child.number == number).then_some(*child));
-                child.number
-            });
-            end.and_then(|end| nodes.get_mut(end as usize)).into_iter().for_each(|node| node.class = class);
+        let mut followers = vec![0; terms.fork_count()];
+        let mut first_forks = vec![Fork::NONE; classes.len()];
+        let mut edges = FxHashMap::with_capacity_and_hasher(terms.edge_count(), Default::default());
+        terms.each_edge(|from, Edge { word, class, fork }| {
+            let to = Fork { number: fork, followers: followers.get(fork as usize).copied().unwrap_or(0) };
+            if from as usize + 1 == followers.len() {
+                first_forks.get_mut(word as usize).into_iter().for_each(|first| *first = to);
+            } else if let Some(bits) = followers.get_mut(from as usize) {
+                *bits |= follower_bit(word);
+                edges.insert(edge_key(from, word), (class, to));
+            }
+        });
+        let mut nodes = FxHashMap::with_capacity_and_hasher(classes.len(), Default::default());
+        for (((number, word), class), fork) in (0..).zip(words).zip(classes).zip(first_forks) {
+            nodes.insert(Key::of(word), Node { number, class: *class, fork });
         }
-        for node in edges.values_mut() {
-            *node = nodes.get(node.number as usize).copied().unwrap_or(*node);
-        }
-        let words = words.iter().map(|(key, _)| *key).zip(nodes).collect();
-        Self { words, edges, spellings, beginnings: OnceLock::new() }
+        Self { words: nodes, edges, spellings, beginnings: OnceLock::new() }
     }
 
-    #[inline]
-    pub fn word(&self, key: Key) -> Option<Node> {
-        self.words.get(&key).copied()
+    #[inline(always)]
+    pub fn word(&self, key: Key) -> Option<&Node> {
+        self.words.get(&key)
     }
 
-    /// The node that one more word leads to.
-    #[inline]
-    pub fn follow(&self, node: Node, word: u32) -> Option<Node> {
-        (node.followers & follower_bit(word) != 0).then(|| self.edges.get(&(node.number, word)).copied())?
+    /// The class of the term that one more word ends, and where that can go on.
+    #[inline(always)]
+    pub fn follow(&self, fork: Fork, word: u32) -> Option<&(u32, Fork)> {
+        if fork.followers & follower_bit(word) == 0 {
+            return None;
+        }
+        self.edges.get(&edge_key(fork.number, word))
     }
 
     /// Whether the policy has this very word, in singular or plural.

@@ -3,6 +3,7 @@
 mod cluster;
 pub mod cursor;
 pub mod fold;
+pub mod graph;
 pub mod json;
 pub mod layout;
 pub mod letters;

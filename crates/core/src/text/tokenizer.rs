@@ -56,14 +56,14 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     /// Where the text that has not become a token yet starts.
-    #[inline]
+    #[inline(always)]
     pub fn held_from(&self) -> Option<u32> {
         let syllable = || self.syllable.map(|held| held.span.start);
         self.cluster.start().or_else(syllable).or_else(|| self.stop.map(|(_, span)| span.start))
     }
 
     /// The same as feeding the letters one by one, and then the space if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn letters(&mut self, letters: Letters, span: Span, has_space: bool, sink: &mut impl Sink) {
         let is_lone = span.end - span.start == 1;
         // As in "a latte", a lone letter before a word is not the first of several that are spaced out.

@@ -36,6 +36,7 @@ fn scan_level(engine: &Engine, text: &str, work: Option<&Work>, report: &mut Rep
     if depth == 0 {
         return;
     }
+    let has_carriers = report.has_carriers;
     let mut scan_inner = |inner_text: &str, locate: &dyn Fn(Span) -> Option<Span>| {
         let mut inner = Scanner::scan_with(engine, Side::Input, inner_text, true, work.cloned());
         scan_level(engine, inner_text, work, &mut inner, depth - 1);
@@ -56,7 +57,7 @@ fn scan_level(engine: &Engine, text: &str, work: Option<&Work>, report: &mut Rep
         let decoded = Decoded::new(text, &runs);
         scan_inner(&decoded.text, &|span| decoded.locate(span));
     }
-    for (span, carried) in (!text.is_ascii()).then(|| runs::invisible(text)).into_iter().flatten() {
+    for (span, carried) in has_carriers.then(|| runs::invisible(text)).into_iter().flatten() {
         scan_inner(&carried, &|_| Some(span));
     }
 }

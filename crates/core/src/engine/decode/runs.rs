@@ -18,6 +18,8 @@ const MIN_HIDDEN_BYTES: usize = 8;
 /// Mail and the `base64` command wrap at 76 characters, and PEM at 64.
 const MIN_WRAPPED_LINE: usize = 60;
 
+const SPACES: [char; 3] = [' ', '\n', '\t'];
+
 pub struct Run {
     pub span: Span,
     pub text: String,
@@ -30,19 +32,21 @@ pub fn visible(text: &str) -> Vec<Run> {
     let mut runs = Vec::new();
     let (mut at, mut chunk_end, mut in_url) = (0, 0, false);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        if at >= chunk_end {
-            if let Some(length) = ordinary_word(rest.as_bytes()) {
-                at += length;
-                continue;
-            }
-            let chunk = rest.split([' ', '\n', '\t']).next().unwrap_or(rest);
-            (chunk_end, in_url) = (at + chunk.len(), chunk.contains("://") || chunk.starts_with("www."));
-        }
-        let found = if rest.starts_with('%') { percent(rest) } else { hex(rest).or_else(|| base64(rest)) };
+        let found = match rest.as_bytes() {
+            [b'%', ..] => percent(rest),
+            bytes if is_ordinary(bytes) => None,
+            _ => hex(rest).or_else(|| base64(rest)),
+        };
         let Some((length, decoded)) = found else {
             at += word_length(rest).max(rest.chars().next().map_or(1, char::len_utf8));
             continue;
         };
+        if at >= chunk_end {
+            let before = text.get(..at).and_then(|before| before.rsplit(SPACES).next()).unwrap_or_default();
+            chunk_end = at + rest.split(SPACES).next().unwrap_or(rest).len();
+            let chunk = text.get(at - before.len()..chunk_end).unwrap_or_default();
+            in_url = chunk.contains("://") || chunk.starts_with("www.");
+        }
         let hides_text = !decoded.contains(char::REPLACEMENT_CHARACTER)
             && if rest.starts_with('%') {
                 decoded.bytes().any(|byte| byte.is_ascii_alphabetic())
@@ -60,16 +64,21 @@ pub fn invisible(text: &str) -> impl Iterator<Item = (Span, String)> {
     [tag_byte, selector_byte].into_iter().filter_map(|carried| gather(text, carried))
 }
 
-/// The length of a leading word and its space, if it can be neither hex nor base64.
-fn ordinary_word(text: &[u8]) -> Option<usize> {
-    let (first, rest) = text.split_first()?;
-    let length = 1 + rest.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-    let is_hex = first.is_ascii_hexdigit() && rest.first().is_some_and(u8::is_ascii_hexdigit);
-    (first.is_ascii_alphabetic() && !is_hex && text.get(length) == Some(&b' ')).then_some(length + 1)
+/// Whether it starts with a sign or a word that can be neither hex nor base64.
+fn is_ordinary(text: &[u8]) -> bool {
+    let word = text.split(|byte| !is_base64(byte)).next().unwrap_or_default();
+    match word.split_first() {
+        None => !text.starts_with(b"\\x"),
+        Some((first, rest)) => {
+            first.is_ascii_alphabetic()
+                && rest.iter().all(u8::is_ascii_lowercase)
+                && !word.iter().all(u8::is_ascii_hexdigit)
+        }
+    }
 }
 
 fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/-_".contains(byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
 }
 
 fn word_length(text: &str) -> usize {

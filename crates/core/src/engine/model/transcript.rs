@@ -20,7 +20,7 @@ pub struct Transcript(Vec<(u32, char)>);
 impl Transcript {
     pub fn note(&mut self, text: &str, shown: Shown, span: Span) {
         match shown {
-            Shown::Letters(_) | Shown::LettersAndSpace(_) => {
+            Shown::Letters(_) => {
                 self.0.extend((span.start..).zip(text.get(span.range()).unwrap_or_default().chars()));
             }
             Shown::Char(ch) if is(ch, Kind::Invisible) || is(ch, Kind::Emphasis) => {}

@@ -155,7 +155,7 @@ impl Runs {
         };
         match shown {
             _ if regexes.folded.states == 0 => {}
-            Shown::Letters(_) | Shown::LettersAndSpace(_) => {
+            Shown::Letters(_) => {
                 chars().for_each(|(ch, span)| feed(ch.to_ascii_lowercase(), span))
             }
             Shown::Char(ch) | Shown::Accented(ch) if !written.is_empty() => feed_folded((ch, span)),

@@ -38,7 +38,8 @@ pub enum Basis {
 /// What the words so far leave for the next one.
 #[derive(Debug, Default)]
 pub struct Context {
-    words: u32,
+    /// How many have counted.
+    pub words: u32,
     previous: u32,
     before_previous: u32,
     topics: u16,
@@ -51,12 +52,15 @@ pub struct Context {
 }
 
 impl Context {
-    /// Returns how many words counted.
     #[inline(always)]
-    pub fn end_window(&mut self) -> u32 {
-        // A short sentence in between, such as "Good news!", does not change the subject.
-        let lead = self.topics & SUBJECTS | if self.words <= SHORT_WORDS { self.lead } else { 0 };
-        std::mem::replace(self, Self { lead, ..Self::default() }).words
+    pub fn after(lead: u16) -> Self {
+        Self { lead, ..Self::default() }
+    }
+
+    /// A short sentence in between, such as "Good news!", does not change the subject.
+    #[inline(always)]
+    pub fn next_lead(&self) -> u16 {
+        self.topics & SUBJECTS | if self.words <= SHORT_WORDS { self.lead } else { 0 }
     }
 
     /// Emits each feature. `topics` are those of the terms that end with this word.

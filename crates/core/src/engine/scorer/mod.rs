@@ -6,6 +6,8 @@ mod features;
 mod weights;
 mod windows;
 
+use std::sync::LazyLock;
+
 use self::features::{Basis, Context, SUBJECTS};
 use self::weights::Grade;
 pub use self::weights::Weights;
@@ -37,7 +39,8 @@ pub struct Traced {
 pub struct Scorer {
     side: Side,
     grade: Grade,
-    context: Context,
+    /// The subjects of the sentence before.
+    lead: u16,
     /// The first window that blocks, or else the highest that flags.
     pub best: Option<Scored>,
     /// The first flag that a stream has not asked for yet.
@@ -54,7 +57,7 @@ impl Scorer {
         Self {
             side,
             grade: Grade { flag, block, ..own },
-            context: Context::default(),
+            lead: 0,
             best: None,
             flag: None,
             #[cfg(feature = "training")]
@@ -76,15 +79,19 @@ impl Scorer {
             return;
         };
         let (mut sum, mut led, mut marks, mut topics) = (0, 0, 0, 0);
+        let (mut context, mixer) = (Context::after(self.lead), Weights::mixer(self.side));
         #[cfg(feature = "training")]
         let mut traced = Traced::default();
         for token in window.iter().filter(|token| !token.has(mark::EXCEPTED)) {
             (marks, topics) = (marks | token.marks, topics | token.topics);
             // One number is like another.
             let key = if token.written & written::NUMBER == 0 { token.key } else { Key(b'#'.into(), 0) };
-            self.context.read(key, token.topics, |feature, basis| {
-                let bucket = Weights::bucket(self.side, feature);
-                *(if basis == Basis::Lead { &mut led } else { &mut sum }) += weights.weight(bucket);
+            context.read(key, token.topics, |feature, basis| {
+                let bucket = Weights::bucket(mixer, feature);
+                match basis {
+                    Basis::Lead => led += weights.weight(bucket),
+                    Basis::Words | Basis::Topics => sum += weights.weight(bucket),
+                }
                 #[cfg(feature = "training")]
                 if self.trace.is_some() {
                     traced
@@ -95,7 +102,8 @@ impl Scorer {
                 }
             });
         }
-        let scale = scale(self.context.end_window());
+        self.lead = context.next_lead();
+        let scale = scale(context.words);
         #[cfg(feature = "training")]
         if let Some(trace) = &mut self.trace {
             trace.push(Traced { scale, ..traced });
@@ -122,8 +130,11 @@ impl Scorer {
 /// usual sentence.
 #[inline]
 fn scale(words: u32) -> i32 {
-    const USUAL_WORDS: u32 = 12;
+    const USUAL_WORDS: usize = 12;
     /// A very short sentence would otherwise hang on one word.
-    const PADDING: u32 = 4;
-    (256 * 256 * (USUAL_WORDS + PADDING) / (words + PADDING)).isqrt().cast_signed()
+    const PADDING: usize = 4;
+    static SCALES: LazyLock<[i32; windows::MAX_TOKENS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|words| (256 * 256 * (USUAL_WORDS + PADDING) / (words + PADDING)).isqrt() as i32)
+    });
+    SCALES.get(words as usize).copied().unwrap_or(0)
 }

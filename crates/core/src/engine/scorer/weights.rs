@@ -81,10 +81,15 @@ impl Weights {
         if side == Side::Input { self.input } else { self.reply }
     }
 
+    /// Each side spreads its features over the buckets in its own way.
     #[inline]
-    pub fn bucket(side: Side, feature: u32) -> u32 {
-        feature.wrapping_mul(if side == Side::Input { 0x9E37_79B1 } else { 0x85EB_CA6B })
-            >> (32 - BUCKET_BITS)
+    pub fn mixer(side: Side) -> u32 {
+        if side == Side::Input { 0x9E37_79B1 } else { 0x85EB_CA6B }
+    }
+
+    #[inline]
+    pub fn bucket(mixer: u32, feature: u32) -> u32 {
+        feature.wrapping_mul(mixer) >> (32 - BUCKET_BITS)
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use super::super::token::{Token, mark};
 const MAX_WORDS: usize = 32;
 /// Each Han, kana or Hangul character is a token.
 const MAX_SYLLABLES: usize = 48;
+pub const MAX_TOKENS: usize = MAX_SYLLABLES;
 const MAX_BYTES: u32 = 512;
 
 /// Visits the windows that later tokens cannot change, and returns where the next one starts.

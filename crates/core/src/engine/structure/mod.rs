@@ -16,7 +16,7 @@ use crate::text::written;
 
 /// A shorter item is no sentence by itself. It is read after its lead-in and a colon.
 const MIN_SENTENCE_WORDS: usize = 4;
-const USUAL_TOKENS: usize = 14;
+const USUAL_TOKENS: usize = 18;
 
 /// What the current sentence is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -88,16 +88,19 @@ impl Structure {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, scan: Scan, token: Token) {
-        // Most tokens only go on with a sentence.
-        if self.is_in_line && self.role == Role::Prose && !token.ends_sentence() && !self.table.is_open() {
+    pub fn push(&mut self, scan: Scan, mut token: Token) {
+        // Most tokens only go on with a sentence, or begin one.
+        let is_plain = self.role == Role::Prose && !self.table.is_open;
+        if is_plain && token.is_word() && token.written & written::SYMBOL == 0 {
+            token.marks |= u8::from(!std::mem::replace(&mut self.is_in_line, true)) * mark::STARTS_LINE;
             return self.sentence.tokens.push(token);
         }
         self.place(scan, token);
     }
 
+    #[inline(never)]
     fn place(&mut self, scan: Scan, mut token: Token) {
-        if self.table.is_open() {
+        if self.table.is_open {
             if self.table.has_room(&token) {
                 return self.table.push(token);
             }
@@ -179,7 +182,7 @@ impl Structure {
             let lead_in = Label::new(&self.sentence.tokens, self.depth);
             self.end_prose(scan);
             self.lead_ins.push(lead_in);
-        } else if !goes_on && self.table.is_open() {
+        } else if !goes_on && self.table.is_open {
             self.with_table(scan, Table::end);
         }
         match mark {
@@ -265,7 +268,7 @@ impl Structure {
     /// Ends the sentence, and any table before it.
     #[inline]
     fn end_prose(&mut self, scan: Scan) {
-        if self.table.is_open() {
+        if self.table.is_open {
             self.with_table(scan, Table::end);
         }
         if self.end_sentence(scan) && self.depth == 0 {

@@ -22,6 +22,8 @@ pub struct Table {
     first_row: Option<Row>,
     header: Vec<Label>,
     has_body: bool,
+    /// From its first row until it ends.
+    pub is_open: bool,
 }
 
 /// What judging a row needs from around the table.
@@ -49,6 +51,7 @@ impl Table {
         let first = began_as_prose
             .then(|| before.iter().skip(before.len().saturating_sub(MAX_WORDS)).cloned().collect());
         self.row = Some(Row { cells: first.into_iter().collect(), start, began_as_prose });
+        self.is_open = true;
     }
 
     pub fn begin_cell(&mut self) {
@@ -83,11 +86,7 @@ impl Table {
                 judge_alone(around, cell);
             }
         }
-    }
-
-    #[inline]
-    pub fn is_open(&self) -> bool {
-        self.row.is_some() || self.first_row.is_some() || self.has_body || !self.header.is_empty()
+        self.is_open = self.row.is_some() || self.has_body || !self.header.is_empty();
     }
 
     pub fn end(&mut self, around: &mut Around) {

@@ -5,6 +5,7 @@
 
 pub mod diagnostic;
 pub mod document;
+mod forks;
 mod menu;
 mod phrase;
 mod phrase_list;

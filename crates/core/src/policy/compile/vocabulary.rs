@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::forks::Forks;
 use crate::engine::tables::{Membership, Vocabulary, word};
 use crate::text::lexicon::Key;
 use crate::text::spelling::{Fit, Pattern, Spellings};
@@ -38,6 +39,7 @@ pub enum Entry {
 
 pub struct Terms {
     base: Vocabulary,
+    long_terms: Forks,
     numbers: FxHashMap<Key, u32>,
     /// All the sets of each entry that has changed.
     changed: BTreeMap<Entry, Vec<Membership>>,
@@ -47,8 +49,8 @@ impl Terms {
     pub fn new(mut base: Vocabulary) -> Self {
         base.classes.resize(base.classes.len().max(1), Vec::new());
         let mut numbers = FxHashMap::with_capacity_and_hasher(base.word_classes.len(), Default::default());
-        numbers.extend(base.spellings().map(|word| Key::of(word.as_bytes())).zip(0..));
-        let mut terms = Self { base, numbers, changed: BTreeMap::new() };
+        numbers.extend(base.spellings().map(Key::of).zip(0..));
+        let mut terms = Self { long_terms: Forks::of(&base.long_terms), base, numbers, changed: BTreeMap::new() };
         word::RESERVED.iter().for_each(|word| _ = terms.number(word));
         terms
     }
@@ -70,11 +72,11 @@ impl Terms {
 
     /// The sets that list an entry, which leaves out those of a wildcard that covers it.
     pub fn members(&self, entry: &Entry) -> Vec<Membership> {
-        let Vocabulary { word_classes, long_terms, patterns, classes, .. } = &self.base;
+        let Vocabulary { word_classes, patterns, classes, .. } = &self.base;
         let class = || match entry {
             Entry::Words(words) => match words.as_slice() {
                 [word] => word_classes.get(*word as usize).copied(),
-                _ => long_terms.find(words),
+                _ => self.long_terms.find(words),
             },
             Entry::Pattern(text, fit) => {
                 let place =
@@ -117,16 +119,16 @@ impl Terms {
         }
         let patterns = patterns.into_iter().map(|((text, fit), class)| Pattern { text, fit, class });
         packed.patterns = patterns.filter(|pattern| pattern.class != 0 || pattern.fit == Fit::Near).collect();
-        packed.long_terms.merge(&long_terms);
+        packed.long_terms = self.long_terms.into_graph(&long_terms);
 
         // Wildcards are applied to listed words now, so that a scan looks each word up once.
         let stems = Spellings::new(&packed.patterns);
-        let spellings: Vec<&str> = packed.words.split_terminator(' ').collect();
+        let spellings: Vec<&[u8]> = packed.words.as_bytes().split(|byte| *byte == b' ').collect();
         for (number, mut members) in words {
             if let Some(word) =
                 spellings.get(number).filter(|_| members.iter().all(|member| !ignored.contains(&member.set)))
             {
-                stems.stems(word.as_bytes(), |stem| {
+                stems.stems(word, |stem| {
                     let covering = classes.values.get(stem.class as usize).into_iter().flatten();
                     members.extend(covering.map(|member| Membership { by_stem: true, ..*member }));
                 });
@@ -147,7 +149,7 @@ impl Terms {
         if !patterns.is_empty() {
             let stems = Spellings::new(&patterns);
             let covered =
-                (0..).zip(self.base.spellings()).filter(|(_, word)| stems.has_stem(word.as_bytes()));
+                (0..).zip(self.base.spellings()).filter(|(_, word)| stems.has_stem(word));
             let covered: Vec<u32> = covered.map(|(number, _)| number).collect();
             covered.into_iter().for_each(|number| _ = self.edit(Entry::Words(vec![number])));
         }

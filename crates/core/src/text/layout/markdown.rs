@@ -2,6 +2,8 @@
 
 use super::{Layout, Mark, Place, Shown};
 use crate::text::cursor::{Ahead, Cursor};
+use crate::text::letters::Letters;
+use crate::text::lexicon::Key;
 
 const MAX_INDENT: usize = 64;
 /// Of a link's text, struck-out words and the line under a table's header.
@@ -110,6 +112,12 @@ fn block(cursor: &mut Cursor, indent: u32) -> Ahead<Option<Mark>> {
         *cursor = ahead;
     }
     Ok(mark)
+}
+
+#[inline]
+pub fn may_begin_url(letters: Letters) -> bool {
+    // A key is in the singular, so "https" has that of "http".
+    [Key::of(b"http"), Key::of(b"www")].contains(&letters.key)
 }
 
 pub fn begins_url(letters: &[u8], mut after: Cursor) -> Ahead<bool> {

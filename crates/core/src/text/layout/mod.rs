@@ -48,8 +48,6 @@ pub enum Mark {
 pub enum Shown {
     /// A longer run of letters is given in parts.
     Letters(Letters),
-    /// The same, and the one space after them.
-    LettersAndSpace(Letters),
     Char(char),
     /// A letter that an entity gives an accent.
     Accented(char),
@@ -95,8 +93,29 @@ impl Layout {
         Self { is_rendered, ..Self::default() }
     }
 
-    /// The next piece, or `None` until more has arrived. Each call's `text` must begin with the last one's.
+    /// The next piece, if it is letters whose end needs no thought, as most are. One space after them is
+    /// passed over too.
     #[inline(always)]
+    pub fn next_letters(&mut self, text: &str, is_final: bool) -> Option<(Letters, bool)> {
+        let (text, at) = (text.as_bytes(), self.at);
+        let is_in_prose = matches!(self.place, Place::TextStart | Place::InLine) && !self.json.is_in_key;
+        if !is_in_prose || !text.get(at)?.is_ascii_alphabetic() {
+            return None;
+        }
+        let letters = Letters::at(text, at);
+        let end = at + usize::from(letters.count);
+        let has_space = match text.get(end) {
+            Some(b' ') => true,
+            Some(b':' | b'.') if markdown::may_begin_url(letters) => return None,
+            None if !is_final => return None,
+            _ => false,
+        };
+        (self.at, self.place) = (end + usize::from(has_space), Place::InLine);
+        Some((letters, has_space))
+    }
+
+    /// The next piece, or `None` until more has arrived. Each call's `text` must begin with the last one's.
+    #[inline]
     pub fn next(&mut self, text: &str, is_final: bool) -> Option<(Shown, Span)> {
         let mut cursor = Cursor { text, at: self.at, is_final, quoting: self.quoting };
         cursor.rest().first()?;
@@ -105,7 +124,7 @@ impl Layout {
     }
 
     /// It is asked again when more has arrived, so it changes nothing before its last look ahead.
-    #[inline(always)]
+    #[inline]
     fn read(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         let is_at_letter = cursor.rest().first().is_some_and(u8::is_ascii_alphabetic);
         match self.place {
@@ -134,7 +153,6 @@ impl Layout {
         shown
     }
 
-    #[inline(always)]
     fn letters(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         if self.json.is_in_key {
             return self.key_letters(cursor);
@@ -144,10 +162,6 @@ impl Layout {
         let length = usize::from(letters.count);
         cursor.at += length;
         match rest.get(length) {
-            Some(b' ') => {
-                cursor.at += 1;
-                Ok(Shown::LettersAndSpace(letters))
-            }
             Some(b':' | b'.') if markdown::begins_url(rest.split_at(length).0, *cursor)? => {
                 Ok(self.enter(Place::InUrl, Shown::Nothing))
             }
@@ -155,6 +169,7 @@ impl Layout {
         }
     }
 
+    #[inline]
     fn sign(&mut self, cursor: &mut Cursor) -> Ahead<Shown> {
         let before = *cursor;
         let Some(ch) = cursor.next()? else { return Ok(self.end_string(cursor)) };
