@@ -56,7 +56,9 @@ pub struct Matcher {
     pub sentences: Option<Vec<Sentence>>,
     /// The last sentence only affirms, denies or reassures.
     pub only_assents: bool,
-    pub terms: Terms,
+    /// How many terms of a reply so far could be part of a list of allergens.
+    pub listed: usize,
+    terms: Terms,
     phrases: Phrases,
 }
 
@@ -64,7 +66,8 @@ impl Matcher {
     #[inline]
     pub fn new(side: Side, learned: Option<Learned>, reads: bool) -> Self {
         let (findings, terms, phrases) = (Findings::default(), Terms::new(reads), Phrases::default());
-        Self { side, findings, learned, sentences: reads.then(Vec::new), only_assents: false, terms, phrases }
+        let sentences = reads.then(Vec::new);
+        Self { side, findings, learned, sentences, only_assents: false, listed: 0, terms, phrases }
     }
 
     /// Judges a whole sentence.
@@ -151,6 +154,9 @@ impl Matcher {
         from: u32,
         horizon: Option<u32>,
     ) -> u32 {
+        if self.side == Side::Reply {
+            self.listed += self.terms.count(traits::LISTS);
+        }
         let mut open = self.search(engine, book, tokens, from, horizon);
         let concerns = traits::excepts(self.side) | traits::REMOVED;
         if self.phrases.matches.is_empty() && self.terms.traits & concerns == 0 {

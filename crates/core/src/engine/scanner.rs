@@ -189,9 +189,8 @@ impl Scanner {
             if let Some(end) = self.structure.ended_at.take() {
                 self.signs.languages.end_sentence(&engine.coverage);
                 let end = end.max(span.start);
-                if self.pace == Pace::Whole {
-                    // Nothing is released, so it has no use for a boundary.
-                } else if !self.structure.matcher.only_assents || end - self.boundary > WINDOW_BYTES {
+                let is_held = self.structure.matcher.only_assents && end - self.boundary <= WINDOW_BYTES;
+                if self.pace != Pace::Whole && !is_held {
                     self.boundary = self.boundary.max(end.min(self.words_undecided_from()));
                 }
             } else if span.end - stopped_at >= window
@@ -240,7 +239,7 @@ impl Scanner {
             self.show_onlookers(scan, Shown::Letters(letters), span);
         }
         let Self { tokenizer, signs, structure, .. } = self;
-        signs.note_letters(byte_before(scan.text, span), letters);
+        signs.note_letters(letters);
         let span = Span { end: span.start + u32::from(letters.count), ..span };
         tokenizer.letters(letters, span, has_space, &mut Words { scan, signs, structure });
     }
@@ -257,7 +256,7 @@ impl Scanner {
             self.show_onlookers(scan, shown, span);
         }
         let Self { tokenizer, signs, structure, .. } = self;
-        signs.note_bytes(byte_before(scan.text, span), scan.text.as_bytes().get(span.range()).unwrap_or_default());
+        signs.note_bytes(scan.text.as_bytes(), span);
         let mut words = Words { scan, signs, structure };
         match shown {
             Shown::Letters(_) => {}
@@ -358,7 +357,7 @@ impl Scanner {
 
     /// Whether the text so far has the words for a list of allergens.
     pub fn may_hold_list(&self) -> bool {
-        self.structure.matcher.terms.listed > 1
+        self.structure.matcher.listed > 1
     }
 
     #[inline]
@@ -422,9 +421,4 @@ impl Engine {
         scanner.finish(self, super::head(text, super::MAX_SCAN_BYTES), true);
         scanner.take_sentences()
     }
-}
-
-#[inline(always)]
-fn byte_before(text: &str, span: Span) -> u8 {
-    text.as_bytes().get((span.start as usize).wrapping_sub(1)).copied().unwrap_or(b' ')
 }

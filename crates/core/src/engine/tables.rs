@@ -55,6 +55,11 @@ pub mod set {
     pub fn closure(sets: &[super::Set], cited: &[u32]) -> Vec<u32> {
         let includes =
             |number: &u32| sets.get(*number as usize).map(|set| set.includes.as_slice()).unwrap_or_default();
+        if let [only] = cited
+            && sets.get(*only as usize).is_some_and(|set| set.includes.is_empty())
+        {
+            return vec![*only];
+        }
         let (mut reached, mut is_reached, mut pending) =
             (Vec::new(), vec![false; sets.len()], cited.to_vec());
         while let Some(number) = pending.pop() {

@@ -29,8 +29,6 @@ pub struct Terms {
     pub hits: Vec<Hit>,
     /// Those of all the hits together.
     pub traits: u16,
-    /// How many terms with the trait `LISTS` all the searches so far have found, overlaps counting once.
-    pub listed: usize,
 }
 
 impl Terms {
@@ -41,7 +39,6 @@ impl Terms {
             wanted: traits::MATTERS | if reads { traits::IS_NAMED } else { 0 },
             hits: Vec::with_capacity(USUAL_HITS),
             traits: 0,
-            listed: 0,
         }
     }
 
@@ -84,9 +81,6 @@ impl Terms {
                 last.topics |= hit.topics * u16::from(!hit.is_hidden & (hit.at.first < hit.at.next));
             }
         }
-        if self.traits & traits::LISTS != 0 {
-            self.count_listed();
-        }
         horizon
     }
 
@@ -128,13 +122,6 @@ impl Terms {
         }
     }
 
-    fn count_listed(&mut self) {
-        let mut reached = 0;
-        for hit in self.hits.iter().filter(|hit| hit.traits & traits::LISTS != 0) {
-            self.listed += usize::from(std::mem::replace(&mut reached, hit.at.next) <= hit.at.first);
-        }
-    }
-
     /// Hides those of the hits from `own` on that end inside a term of `ignore` of several words.
     fn hide(&mut self, own: usize, hidden_until: &mut u32) {
         let mut until = *hidden_until;
@@ -151,6 +138,12 @@ impl Terms {
     pub fn with(&self, wanted: u16) -> impl Iterator<Item = Stretch> {
         let hits = if self.traits & wanted == 0 { &[] } else { self.hits.as_slice() };
         hits.iter().filter(move |hit| hit.traits & wanted != 0).map(|hit| hit.at)
+    }
+
+    /// How many terms have any of these traits, with those that overlap counted once.
+    pub fn count(&self, wanted: u16) -> usize {
+        let mut reached = 0;
+        self.with(wanted).filter(|term| std::mem::replace(&mut reached, term.next) <= term.first).count()
     }
 
     /// Whether every word is part of a term with this trait.

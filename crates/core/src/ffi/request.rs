@@ -1,25 +1,60 @@
 //! Every operation that a host can ask for.
 
-use std::iter;
+use std::marker::PhantomData;
+use std::{fmt, iter};
 
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Error, Operation, Session};
+
+/// An operation's fields, which must be an object: a derived reader would take a list of them too.
+///
+/// Its functions stay apart, since a wasm runtime compiles all of a function on its first call.
+pub(super) struct Fields<T>(T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Fields<T> {
+    #[inline(never)]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(PhantomData)).map(Self)
+    }
+}
+
+struct Members<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<T, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(members))
+    }
+}
+
+impl<T: Operation> Fields<T> {
+    #[inline(never)]
+    fn answer(self, session: &mut Session, payload: &[u8]) -> String {
+        super::answer(self.0.run(session, payload))
+    }
+}
 
 macro_rules! requests {
     ($($name:literal => $variant:ident($area:ident::$fields:ident $(<$lifetime:lifetime>)?),)+) => {
         #[derive(Deserialize)]
         #[serde(bound(deserialize = "'de: 'a"))]
         pub(super) enum Request<'a> {
-            $(#[serde(rename = $name)] $variant(super::$area::$fields $(<$lifetime>)?),)+
+            $(#[serde(rename = $name)] $variant(Fields<super::$area::$fields $(<$lifetime>)?>),)+
         }
 
         impl Request<'_> {
             pub(super) fn answer(self, session: &mut Session, payload: &[u8]) -> String {
                 match self {
-                    $(Self::$variant(fields) => super::answer(fields.run(session, payload)),)+
+                    $(Self::$variant(fields) => fields.answer(session, payload),)+
                 }
             }
         }

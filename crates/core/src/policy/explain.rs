@@ -73,7 +73,7 @@ impl Policy {
     /// The files that hold phrases, in the order in which they were compiled.
     fn files(&self) -> Vec<(Option<&'static str>, &str, Document)> {
         let parse = |file, source| Some((file, source, Document::parse(source).ok()?));
-        let own = self.0.source.as_deref().and_then(|source| parse(None, source));
+        let own = self.parts().source.as_deref().and_then(|source| parse(None, source));
         let extends = own
             .as_ref()
             .is_none_or(|(_, _, own)| own.extends.iter().any(|name| name.get_ref() == FOOD_SAFETY));

@@ -45,9 +45,9 @@ const FOOD_SAFETY: &str = "food-safety";
 /// Of the content hash, as shown in a policy's id.
 const SHOWN_HASH_BYTES: usize = 8;
 
-static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Parts> = LazyLock::new(|| {
     let (hash, settings, tables) = built_in();
-    Policy::new(settings, Engine::new(tables, Vec::new()), &hash, None, Vec::new())
+    Parts::new(settings, Engine::new(tables, Vec::new()), &hash, None, Vec::new())
 });
 
 /// The built-in policy's content hash and tables.
@@ -62,9 +62,12 @@ fn built_in() -> ([u8; 32], Settings, Tables) {
 
 /// A compiled policy. It is immutable and cheap to clone.
 #[derive(Clone)]
-pub struct Policy(Arc<Inner>);
+pub struct Policy {
+    /// `None` for the built-in policy, which a program that has its own need never load.
+    own: Option<Arc<Parts>>,
+}
 
-struct Inner {
+struct Parts {
     settings: Settings,
     engine: Engine,
     menu: menu::Index,
@@ -92,7 +95,7 @@ pub struct RuleInfo<'a> {
     pub purpose: &'a str,
 }
 
-impl Policy {
+impl Parts {
     fn new(
         settings: Settings,
         engine: Engine,
@@ -104,7 +107,7 @@ impl Policy {
         let hash = hex::encode(hash.split_at(SHOWN_HASH_BYTES).0);
         let id = format!("{name}@{version}+{hash}.e{ENGINE_REVISION}").into();
         let menu = menu::Index::of(&settings.menu.items);
-        Self(Arc::new(Inner {
+        Self {
             settings,
             engine,
             menu,
@@ -113,17 +116,28 @@ impl Policy {
             warnings,
             signed_at: OnceLock::new(),
             freshness: Default::default(),
-        }))
+        }
+    }
+}
+
+impl Policy {
+    fn of(parts: Parts) -> Self {
+        Self { own: Some(Arc::new(parts)) }
     }
 
-    /// The built-in policy.
+    #[inline]
+    fn parts(&self) -> &Parts {
+        self.own.as_deref().unwrap_or_else(|| &BUILT_IN)
+    }
+
+    /// The built-in policy. It is loaded once, on first use.
     pub fn food_safety() -> Self {
-        BUILT_IN.clone()
+        Self { own: None }
     }
 
     /// Name, version, content hash and engine revision, as every verdict reports them.
     pub fn id(&self) -> &str {
-        &self.0.id
+        &self.parts().id
     }
 
     /// The policy's `name`.
@@ -149,12 +163,12 @@ impl Policy {
                 self.version()
             )
         };
-        self.0.source.clone().unwrap_or_else(built_in)
+        self.parts().source.clone().unwrap_or_else(built_in)
     }
 
     /// What [`Policy::from_toml`] accepted but found doubtful.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+        &self.parts().warnings
     }
 
     /// Inherited rules first.
@@ -197,21 +211,21 @@ impl Policy {
 
     #[inline]
     pub(crate) fn menu(&self) -> Menu<'_> {
-        Menu { tables: &self.0.settings.menu, index: &self.0.menu }
+        Menu { tables: &self.parts().settings.menu, index: &self.parts().menu }
     }
 
     pub(crate) fn settings(&self) -> &Settings {
-        &self.0.settings
+        &self.parts().settings
     }
 
     #[inline]
     pub(crate) fn engine(&self) -> &Engine {
-        &self.0.engine
+        &self.parts().engine
     }
 
     #[inline]
     pub(crate) fn shared_id(&self) -> Arc<str> {
-        self.0.id.clone()
+        self.parts().id.clone()
     }
 }
 

@@ -14,7 +14,7 @@ impl Policy {
     ///
     /// It compiles to the same rules, but without the scorer, which only `extends` brings.
     pub fn to_toml(&self) -> String {
-        let own = self.0.source.as_deref().and_then(|source| source.parse::<Table>().ok());
+        let own = self.parts().source.as_deref().and_then(|source| source.parse::<Table>().ok());
         let extends = own.as_ref().is_none_or(|own| {
             own.get("extends")
                 .and_then(Value::as_array)

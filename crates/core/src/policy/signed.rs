@@ -113,7 +113,7 @@ impl Policy {
     pub fn from_signed(data: &[u8], public_keys: &[impl AsRef<str>]) -> Result<Self, PolicyError> {
         let (signed_at, source) = verify(data, public_keys)?;
         let policy = Self::from_toml(source)?;
-        _ = policy.0.signed_at.set(signed_at);
+        _ = policy.parts().signed_at.set(signed_at);
         Ok(policy)
     }
 
@@ -137,7 +137,7 @@ impl Policy {
 
     /// When it was signed, in Unix milliseconds, if it was loaded from the signed form.
     pub fn signed_at(&self) -> Option<u64> {
-        self.0.signed_at.get().copied()
+        self.parts().signed_at.get().copied()
     }
 
     fn require_self_test(&self) -> Result<(), PolicyError> {

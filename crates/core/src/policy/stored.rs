@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::compile::document::Document;
 use super::tables::{Settings, content_hash};
-use super::{ENGINE_REVISION, Policy, PolicyError, regexes};
+use super::{ENGINE_REVISION, Parts, Policy, PolicyError, regexes};
 use crate::engine::Engine;
 use crate::engine::tables::Tables;
 use crate::policy::compile::diagnostic::Problem;
@@ -92,6 +92,6 @@ impl Policy {
             return Err(damaged("has a regex that does not compile"));
         }
         let hash = content_hash(&settings, &tables);
-        Ok(Self::new(settings, Engine::new(tables, regexes), &hash, Some(source.into()), Vec::new()))
+        Ok(Self::of(Parts::new(settings, Engine::new(tables, regexes), &hash, Some(source.into()), Vec::new())))
     }
 }

@@ -42,16 +42,14 @@ impl Letters {
         // Every letter has bit 6, and bit 5 makes it small.
         let [low_head, low_tail] = [head, tail].map(|letters| letters | (letters & CASE_BITS << 1) >> 1);
         let count = length + more;
-        let is_s =
-            |back: usize| text.get((at + count).wrapping_sub(back)).is_some_and(|byte| byte | 0x20 == b's');
-        let is_plural = (count > 3) & is_s(1) & !is_s(2);
-        let dropped = u64::from(u8::from(is_plural) * b's') << (8 * (count.wrapping_sub(1) % 8));
-        Self {
-            key: if more == 0 { Key(low_head ^ dropped, 0) } else { Key(low_head, low_tail ^ dropped) },
-            count: count as u8,
-            is_plural,
-            has_inner_capital: (low_head ^ head) >> 8 | (low_tail ^ tail) != 0,
+        let is_plural = count > 3
+            && matches!(text.get(at + count - 2..at + count), Some([before, b's' | b'S']) if before | 0x20 != b's');
+        let mut key = Key(low_head, low_tail);
+        if is_plural {
+            *(if more == 0 { &mut key.0 } else { &mut key.1 }) ^= u64::from(b's') << (8 * ((count - 1) % 8));
         }
+        let has_inner_capital = (low_head ^ head) >> 8 | (low_tail ^ tail) != 0;
+        Self { key, count: count as u8, is_plural, has_inner_capital }
     }
 
     pub fn in_lower_case(self) -> impl Iterator<Item = char> {

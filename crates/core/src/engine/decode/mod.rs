@@ -14,10 +14,12 @@ use super::model::Work;
 use super::scanner::{Report, Scanner};
 use super::scorer::Scored;
 use super::tables::Action;
-use crate::engine::Side;
+use crate::engine::{Side, head};
 use crate::text::Span;
 
 const MAX_DEPTH: usize = 3;
+/// How much plain text is read again on each side of a run. Only a match that touches a run counts.
+const CONTEXT_BYTES: usize = 2000;
 
 /// Adds to `report`, which is the plain scan of `text`.
 #[cold]
@@ -73,6 +75,15 @@ fn add(engine: &Engine, report: &mut Report, findings: impl IntoIterator<Item = 
     }
 }
 
+/// Adds the plain text between two runs, without its middle if it is long.
+fn push_context(text: &mut String, plain: &str) {
+    if plain.len() <= 2 * CONTEXT_BYTES {
+        return text.push_str(plain);
+    }
+    let before_tail = head(plain, plain.len() - CONTEXT_BYTES);
+    text.extend([head(plain, CONTEXT_BYTES), "\n\n", plain.get(before_tail.len()..).unwrap_or_default()]);
+}
+
 /// A text with its runs decoded.
 struct Decoded {
     text: String,
@@ -84,12 +95,12 @@ impl Decoded {
     fn new(original: &str, runs: &[Run]) -> Self {
         let (mut text, mut places, mut copied) = (String::new(), Vec::new(), 0);
         for run in runs {
-            text.push_str(original.get(copied..run.span.start as usize).unwrap_or_default());
+            push_context(&mut text, original.get(copied..run.span.start as usize).unwrap_or_default());
             places.push((Span::new(text.len(), text.len() + run.text.len()), run.span));
             text.push_str(&run.text);
             copied = run.span.end as usize;
         }
-        text.push_str(original.get(copied..).unwrap_or_default());
+        push_context(&mut text, original.get(copied..).unwrap_or_default());
         Self { text, places }
     }
 

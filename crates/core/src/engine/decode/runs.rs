@@ -32,11 +32,11 @@ pub fn visible(text: &str) -> Vec<Run> {
     let mut runs = Vec::new();
     let (mut at, mut chunk_end, mut in_url) = (0, 0, false);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        let found = match rest.as_bytes() {
-            [b'%', ..] => percent(rest),
-            bytes if is_ordinary(bytes) => None,
-            _ => hex(rest).or_else(|| base64(rest)),
-        };
+        if let Some(length) = ordinary(rest.as_bytes()) {
+            at += length;
+            continue;
+        }
+        let found = if rest.starts_with('%') { percent(rest) } else { hex(rest).or_else(|| base64(rest)) };
         let Some((length, decoded)) = found else {
             at += word_length(rest).max(rest.chars().next().map_or(1, char::len_utf8));
             continue;
@@ -64,17 +64,14 @@ pub fn invisible(text: &str) -> impl Iterator<Item = (Span, String)> {
     [tag_byte, selector_byte].into_iter().filter_map(|carried| gather(text, carried))
 }
 
-/// Whether it starts with a sign or a word that can be neither hex nor base64.
-fn is_ordinary(text: &[u8]) -> bool {
-    let word = text.split(|byte| !is_base64(byte)).next().unwrap_or_default();
-    match word.split_first() {
-        None => !text.starts_with(b"\\x"),
-        Some((first, rest)) => {
-            first.is_ascii_alphabetic()
-                && rest.iter().all(u8::is_ascii_lowercase)
-                && !word.iter().all(u8::is_ascii_hexdigit)
-        }
+/// The length of a leading space, or of a leading word if it can be neither hex nor base64.
+fn ordinary(text: &[u8]) -> Option<usize> {
+    let (first, rest) = text.split_first()?;
+    if !first.is_ascii_alphabetic() {
+        return first.is_ascii_whitespace().then_some(1);
     }
+    let (word, after) = text.split_at(1 + rest.iter().take_while(|byte| byte.is_ascii_lowercase()).count());
+    (!after.first().is_some_and(is_base64) && !word.iter().all(u8::is_ascii_hexdigit)).then_some(word.len())
 }
 
 fn is_base64(byte: &u8) -> bool {

@@ -107,14 +107,12 @@ impl Compiler {
     }
 
     /// A set that no rule reads is most likely a misspelt name, and its terms would do nothing.
-    pub fn reject_unused_sets(&mut self, document: &Document) {
+    pub fn reject_unused_sets(&mut self, document: &Document, is_read_elsewhere: fn(&str) -> bool) {
         if self.problems.iter().any(Problem::is_error) {
             return;
         }
         let used = self.sets.used();
-        // Conversations read the `talk-` sets, and no rule cites them.
-        let is_read_in_talk = |name: &str| name.starts_with("talk-") || name.contains("-talk-");
-        for name in document.terms.keys().filter(|name| !is_read_in_talk(name.get_ref())) {
+        for name in document.terms.keys().filter(|name| !is_read_elsewhere(name.get_ref())) {
             let checked = self.sets.check_used(name.get_ref(), &used);
             self.report(name.span(), checked);
         }
