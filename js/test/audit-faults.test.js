@@ -36,8 +36,8 @@ function run(path, sink, script, blocks = "unlimited") {
 }
 
 const FILE_SINKS = [
-  "new JsonLinesSink(path)",
   'new JsonLinesSink(fs.createWriteStream(path, { flags: "a" }))',
+  "new JsonLinesSink(path)",
 ];
 
 for (const ending of ["process.exit()", "throw new Error('bug')", "sink.flush(); process.exit()"]) {
@@ -53,8 +53,27 @@ for (const ending of ["process.exit()", "throw new Error('bug')", "sink.flush();
 }
 
 it("says how many rows an exit kept from Postgres", () => {
-  const { stderr } = run("", "new PostgresSink({ query() {} })", "work(3); process.exit()");
-  assert.match(stderr, /exited before 3 events/);
+  const sink = "new PostgresSink({ query: () => process.exit() })";
+  for (const ending of ["process.exit()", "await sink.flush()"]) {
+    assert.match(run("", sink, `work(3); ${ending}`).stderr, /exited before 3 events/);
+  }
+});
+
+it("writes what is queued at SIGTERM, and then ends as it would have", () => {
+  const sink = `new PostgresSink({
+    async query(_, [rows]) {
+      await new Promise((done) => setTimeout(done, 20));
+      console.log(JSON.parse(rows).length);
+    },
+  }, { interval: 60_000 })`;
+  const terminate = 'process.kill(process.pid, "SIGTERM")';
+  for (const [handler, ending] of [
+    ["", "SIGTERM"],
+    ['process.once("SIGTERM", () => sink.flush().then(() => process.exit(7)))', 7],
+  ]) {
+    const { stdout, signal, status } = run("", sink, `${handler}; work(3); ${terminate}`);
+    assert.deepEqual([stdout, signal ?? status], ["3\n", ending]);
+  }
 });
 
 it("loses one line to a short write, and resumes when there is room", (t) => {
@@ -75,7 +94,7 @@ it("loses one line to a short write, and resumes when there is room", (t) => {
 });
 
 it("follows a file that is rotated or removed", async (t) => {
-  for (const open of [(path) => path, (path) => createWriteStream(path)]) {
+  for (const open of [(path) => createWriteStream(path), (path) => path]) {
     const path = trailIn(t);
     const sink = new JsonLinesSink(open(path));
     for (const rotate of [() => renameSync(path, `${path}.1`), () => rmSync(path), () => {}]) {

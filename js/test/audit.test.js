@@ -148,3 +148,15 @@ it("writes to Postgres, counts losses while it is down, and carries on afterward
   await sink.flush();
   assert.equal((await postgres.query("select 1 from paritygate_audit")).rowCount, 1202);
 });
+
+it("needs no more of Postgres than GRANT INSERT", async (t) => {
+  const postgres = await startPostgres();
+  await postgres.query("create role till login; grant insert on paritygate_audit to till");
+  const pool = new pg.Pool({ connectionString: postgres.url.replace("test@", "till@") });
+  pool.on("error", () => {});
+  t.after(() => pool.end().then(postgres.stop));
+  const sink = new PostgresSink(pool);
+  new Gate({ onEvent: sink }).checkInput("One latte");
+  await sink.flush();
+  assert.equal((await postgres.query("select 1 from paritygate_audit")).rowCount, 1);
+});

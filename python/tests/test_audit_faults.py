@@ -1,8 +1,14 @@
 """An event is written or counted as lost, whatever becomes of the process, the disk or the role."""
 
+import itertools
 import json
+import select
+import signal
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 
 import psycopg
 import pytest
@@ -41,6 +47,25 @@ for _ in range(4):
         os._exit(0)
 [os.wait() for _ in range(4)]
 """
+CHILDREN = {"processes": PROCESSES, "terminated pool": TERMINATED_POOL, "bare forks": BARE_FORKS}
+TERMINATED = """
+work(400)
+signal.raise_signal(signal.SIGTERM)
+"""
+# uvicorn takes the signal over, and raises it again once it has shut down.
+TERMINATED_SERVER = """
+import uvicorn
+
+async def app(scope, receive, send):
+    await receive()
+    await send({"type": "lifespan.startup.complete"})
+    signal.raise_signal(signal.SIGTERM)
+    await receive()
+    work(400)
+    await send({"type": "lifespan.shutdown.complete"})
+
+uvicorn.run(app, host="127.0.0.1", port=0, log_level="critical")
+"""
 
 
 def run(script, folder, *arguments):
@@ -48,7 +73,7 @@ def run(script, folder, *arguments):
     return subprocess.check_output(command, cwd=folder, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("script", [PROCESSES, TERMINATED_POOL, BARE_FORKS])
+@pytest.mark.parametrize("script", CHILDREN.values(), ids=CHILDREN)
 def test_children_that_run_no_exit_hook_write_their_lines(script, tmp_path):
     run(script, tmp_path)
     lines = (tmp_path / "audit.jsonl").read_text().splitlines()
@@ -97,9 +122,37 @@ def database(postgres):
         yield connection
 
 
-def test_child_processes_write_their_rows(postgres, database, tmp_path):
-    run(PROCESSES, tmp_path, postgres.dsn)
+@pytest.mark.parametrize("script", CHILDREN.values(), ids=CHILDREN)
+def test_child_processes_write_their_rows(script, postgres, database, tmp_path):
+    run(script, tmp_path, postgres.dsn)
     assert database.execute("select count(*) from paritygate_audit").fetchone() == (400,)
+
+
+@pytest.mark.parametrize("script", [TERMINATED, TERMINATED_SERVER], ids=["bare", "uvicorn"])
+def test_sigterm_ends_the_process_once_the_queue_is_written(script, postgres, database, tmp_path):
+    for arguments in ([], [postgres.dsn]):
+        with pytest.raises(subprocess.CalledProcessError) as ending:
+            run(script, tmp_path, *arguments)
+        assert ending.value.returncode == -signal.SIGTERM
+    assert database.execute("select count(*) from paritygate_audit").fetchone() == (400,)
+    assert (tmp_path / "audit.jsonl").read_text().count("no_match") == 400
+
+
+def test_the_apps_own_handler_decides_what_sigterm_does(tmp_path):
+    script = """
+def handle(*arguments):
+    print("handled")
+    if callable(earlier):
+        earlier(*arguments)
+
+earlier = signal.signal(signal.SIGTERM, handle)
+signal.raise_signal(signal.SIGTERM)
+later = JsonLinesSink("later.jsonl")
+signal.raise_signal(signal.SIGTERM)
+work(1)
+print(sink.flush())
+"""
+    assert run(script, tmp_path).split() == ["handled", "handled", "True"]
 
 
 @pytest.mark.parametrize(("role", "may_write"), [("till", True), ("anon", False)])
@@ -108,3 +161,37 @@ def test_a_grant_of_insert_suffices_except_for_the_public(postgres, database, ro
     with PostgresSink(postgres.dsn.replace("postgres@", f"{role}@")) as sink:
         Gate(on_event=sink).check_input(ORDER)
         assert (sink.flush(), sink.written) == (may_write, int(may_write))
+
+
+@pytest.fixture
+def unconfirming_dsn(postgres):
+    """Leads to Postgres, but the first connection to commit twice dies before it hears of that."""
+    port = psycopg.conninfo.conninfo_to_dict(postgres.dsn)["port"]
+    idle_again = b"Z\0\0\0\5I"
+    # A connection is idle after it has logged in, and after each commit.
+    idles = itertools.count(1)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as server:
+                while True:
+                    source = select.select([self.request, server], [], [])[0][0]
+                    data = source.recv(65536)
+                    if not data or (data.endswith(idle_again) and next(idles) == 3):
+                        return
+                    (self.request if source is server else server).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever, args=[0.01], daemon=True).start()
+        yield postgres.dsn.replace(port, str(relay.server_address[1]))
+        relay.shutdown()
+
+
+def test_a_commit_that_is_not_confirmed_stores_no_row_twice(database, unconfirming_dsn):
+    with PostgresSink(unconfirming_dsn) as sink:
+        flushed = []
+        for _ in range(3):
+            Gate(on_event=sink).check_input(ORDER)
+            flushed.append(sink.flush())
+    assert database.execute("select count(*) from paritygate_audit").fetchone() == (3,)
+    assert flushed == [True, False, True]

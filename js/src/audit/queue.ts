@@ -1,7 +1,7 @@
 import { expectPositive } from "../ffi/arguments.js";
 import type { AuditEvent } from "../gate/events.js";
 import { withDeadline } from "../io/deadline.js";
-import { nodeProcess } from "../io/host.js";
+import { watchEndings } from "./endings.js";
 
 export interface SinkOptions {
   /** How many events may wait. Further ones are lost. By default, 10,000. */
@@ -31,7 +31,7 @@ export class PartlyWrittenError extends Error {
 
 /** A sink that only enqueues while a check runs, and writes batches afterwards, in order. */
 export abstract class QueuedSink {
-  /** The sinks that have events in hand. It is made with the first event, and so is the exit hook. */
+  /** The sinks that have events in hand. It is made with the first event, and so are the hooks. */
   static #busy: Set<QueuedSink> | undefined;
   readonly #maxQueued: number;
   readonly #batchSize: number;
@@ -75,8 +75,11 @@ export abstract class QueuedSink {
     if (!QueuedSink.#busy) {
       const busy = new Set<QueuedSink>();
       QueuedSink.#busy = busy;
-      nodeProcess?.on("exit", () => {
-        for (const sink of busy) sink.#exit();
+      watchEndings({
+        soon: () => Promise.all(Array.from(busy, (sink) => sink.#drain())),
+        now() {
+          for (const sink of busy) sink.#exit();
+        },
       });
     }
     QueuedSink.#busy.add(this);
@@ -100,9 +103,9 @@ export abstract class QueuedSink {
     return undefined;
   }
 
-  /** The process is ending, and nothing asynchronous will run. */
-  protected writeAtExit(events: readonly AuditEvent[]): void {
-    throw new Error(`the process exited before ${events.length} events were flushed`);
+  /** The process is ending. Nothing asynchronous will run, nor confirm the events `underWay`. */
+  protected writeAtExit(events: readonly AuditEvent[], underWay: number): void {
+    throw new Error(`the process exited before ${events.length + underWay} events were flushed`);
   }
 
   #drain(): Promise<void> {
@@ -136,9 +139,11 @@ export abstract class QueuedSink {
   #exit(): void {
     const events = this.#waiting.splice(0);
     try {
-      if (events.length > 0) this.writeAtExit(events);
+      if (events.length + this.#beingWritten > 0) this.writeAtExit(events, this.#beingWritten);
     } catch (error) {
-      this.#lose(events.length, error);
+      // This is reported even if an earlier failure has been.
+      this.#isFailing = false;
+      this.#lose(events.length + this.#beingWritten, error);
     }
   }
 

@@ -28,7 +28,11 @@ export interface AsyncFiles {
 
 interface Process {
   versions?: { node?: string };
+  pid: number;
   on(event: "exit", listener: () => void): void;
+  prependOnceListener(event: "SIGTERM", listener: () => void): void;
+  listenerCount(event: "SIGTERM"): number;
+  kill(pid: number, signal: "SIGTERM"): void;
   getBuiltinModule?(id: "node:fs"): Files;
   getBuiltinModule?(id: "node:fs/promises"): AsyncFiles;
   getBuiltinModule?(id: "node:path"): { resolve(path: string): string };

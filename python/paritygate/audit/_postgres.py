@@ -63,21 +63,28 @@ class PostgresSink(QueuedSink):
         import psycopg
 
         # No prepared statements, which transaction poolers such as Supabase's cannot keep.
-        return psycopg.connect(self._dsn, autocommit=True, prepare_threshold=None)
+        return psycopg.connect(self._dsn, prepare_threshold=None)
 
     def _write(self, batch: list[Event]) -> None:
+        try:
+            # A commit that fails is not tried again: it may have happened all the same.
+            self._insert(json.dumps([_storable(event) for event in batch])).commit()
+        except Exception:
+            self._release()
+            raise
+
+    def _insert(self, rows: str) -> psycopg.Connection:
+        """Returns the connection whose open transaction holds the rows."""
         import psycopg
 
-        rows = json.dumps([_storable(event) for event in batch])
         if self._connection is not None:
             try:
-                self._connection.execute(_INSERT, [rows])
-                return
+                return self._connection.execute(_INSERT, [rows]).connection
             except psycopg.OperationalError:
                 # A restart, or a frozen Lambda, leaves a dead connection: try a fresh one.
                 self._release()
         self._connection = self._connect()
-        self._connection.execute(_INSERT, [rows])
+        return self._connection.execute(_INSERT, [rows]).connection
 
     def _release(self) -> None:
         if self._connection is not None:

@@ -14,6 +14,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..ffi._types import Event
+from . import _endings
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _log = logging.getLogger("paritygate")
 _open_sinks: weakref.WeakSet[QueuedSink] = weakref.WeakSet()
 _was_forked = False
+# A shutdown must not wait long for a database that is down.
+_LAST_WRITE_SECONDS = 2.0
 
 
 class PartlyWritten(Exception):
@@ -34,8 +37,8 @@ class PartlyWritten(Exception):
 class QueuedSink(ABC):
     """Calling the sink only enqueues. A batch that cannot be written is counted in `lost`.
 
-    A child process ends without exit hooks, often by a signal. There, a sink whose writes are quick
-    makes them in the call, and any other starts each write at once.
+    A child process may be killed without warning, and one that got SIGTERM is about to end. There,
+    a sink whose writes are quick makes them in the call, and any other starts each write at once.
     """
 
     _is_quick = False
@@ -49,6 +52,7 @@ class QueuedSink(ABC):
         self._closed = False
         self._start_afresh()
         _open_sinks.add(self)
+        _endings.before_sigterm(_hurry_all)
 
     def _start_afresh(self) -> None:
         """Also runs in a forked child, which has no writer and must not repeat queued rows."""
@@ -62,7 +66,7 @@ class QueuedSink(ABC):
         self._writer: threading.Thread | None = None
         self._failing = False
         self._lost_at_flush = 0
-        self._in_child = _is_child_process()
+        self._is_hurried = _is_child_process()
 
     @abstractmethod
     def _write(self, batch: list[Event]) -> None: ...
@@ -76,7 +80,7 @@ class QueuedSink(ABC):
             if self._closed or len(self._queue) >= self._max_queued:
                 self.lost += 1
                 return
-            if self._in_child and self._is_quick:
+            if self._is_hurried and self._is_quick and not self._queue:
                 self._count(1, self._try_write([event]))
                 return
             self._queue.append(event)
@@ -84,10 +88,8 @@ class QueuedSink(ABC):
                 writer = threading.Thread(target=self._write_batches, name="audit", daemon=True)
                 writer.start()
                 self._writer = writer
-                if self._in_child:
-                    from multiprocessing.util import Finalize
-
-                    Finalize(None, self.close, exitpriority=0)
+                if _is_child_process():
+                    _endings.before_os_exit(_hurry_all)
             if len(self._queue) in (1, self._batch_size):
                 self._changed.notify_all()
 
@@ -109,14 +111,26 @@ class QueuedSink(ABC):
             self._release()
         else:
             self._writer.join(timeout)
-        if unwritten := len(self._queue):
-            _log.warning("%s closed with %d events unwritten", type(self).__name__, unwritten)
+        self._report_unwritten()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _hurry(self) -> None:
+        """Writes what is queued, and stays open for the requests that a server still finishes."""
+        with self._changed:
+            self._is_hurried = True
+            self._changed.notify_all()
+            target = self._settled + len(self._queue)
+            if not self._changed.wait_for(lambda: self._settled >= target, _LAST_WRITE_SECONDS):
+                self._report_unwritten()
+
+    def _report_unwritten(self) -> None:
+        if unwritten := len(self._queue):
+            _log.warning("%s is ending with %d events unwritten", type(self).__name__, unwritten)
 
     def _write_batches(self) -> None:
         while batch := self._next_batch():
@@ -138,7 +152,7 @@ class QueuedSink(ABC):
 
     def _is_batch_due(self) -> bool:
         is_full = len(self._queue) >= self._batch_size
-        return is_full or self._in_child or self._closed or self._settled < self._flush_through
+        return is_full or self._is_hurried or self._closed or self._settled < self._flush_through
 
     def _try_write(self, batch: list[Event]) -> int:
         """Returns how many were written."""
@@ -161,6 +175,11 @@ class QueuedSink(ABC):
 def _close_all() -> None:
     for sink in list(_open_sinks):
         sink.close()
+
+
+def _hurry_all() -> None:
+    for sink in list(_open_sinks):
+        sink._hurry()
 
 
 def _is_child_process() -> bool:
