@@ -13,7 +13,9 @@ forEachBackend(({ EMERGENCY_RESPONSE, Gate, SAFE_RESPONSE }) => {
 
   it("reads LangChain's messages, and gives them back in their class", () => {
     const history = [new AIMessage("Hello"), new HumanMessage({ content: ALLERGY, id: "m2" })];
-    const [kept, edited] = gate.checkMessages(history).messages;
+    const { blocked, messages } = gate.checkMessages(history);
+    const [kept, edited] = messages;
+    assert.ok(blocked);
     assert.equal(kept, history[0]);
     assert.ok(edited instanceof HumanMessage);
     assert.equal(edited.id, "m2");
@@ -23,20 +25,44 @@ forEachBackend(({ EMERGENCY_RESPONSE, Gate, SAFE_RESPONSE }) => {
     for (const stored of [
       mapChatMessagesToStoredMessages(history),
       history.map((m) => m.toJSON()),
+      structuredClone(history),
     ]) {
-      assert.deepEqual(gate.checkMessages(stored).allergens, ["sesame"]);
+      const talk = gate.checkMessages(stored);
+      assert.deepEqual(talk.allergens, ["sesame"]);
+      assert.doesNotMatch(JSON.stringify(talk.messages), /allergy/);
     }
   });
 
   it("leaves every value that needs no change as the caller's own", () => {
     const file = { type: "file", mediaType: "image/png", data: Uint8Array.of(137, 80) };
     const content = [{ type: "text", text: "It is nut-free." }, file];
-    const message = { role: "assistant", content, createdAt: new Date(), count: 1n };
+    const message = { role: "assistant", content, createdAt: new Date() };
     const [edited] = gate.checkMessages([message, user("A latte")]).messages;
     assert.match(edited.content[0].text, NOTE);
     assert.equal(edited.content[1], file);
     assert.equal(edited.createdAt, message.createdAt);
-    assert.equal(edited.count, 1n);
+    assert.equal(gate.checkMessages([{ ...user(ALLERGY), count: 1n }]).messages[0].count, 1n);
+  });
+
+  it("reads a message whose content is a getter", () => {
+    class Stored {
+      role = "user";
+      #content = ALLERGY;
+      get content() {
+        return this.#content;
+      }
+    }
+    const { blocked, messages } = gate.checkMessages([new Stored()]);
+    assert.ok(blocked && messages[0] instanceof Stored);
+    assert.match(messages[0].content, NOTE);
+  });
+
+  it("refuses bytes or a function in place of words", () => {
+    for (const words of [Buffer.from(ALLERGY.repeat(9999)), Uint8Array.of(137), () => ALLERGY]) {
+      for (const content of [words, ["Look", words], [{ type: "text", text: words }]]) {
+        assert.throws(() => gate.checkMessages([user(content)]), /TypeError: messages\[0\] has/);
+      }
+    }
   });
 
   it("reads the bytes of a plain-text file", () => {

@@ -24,6 +24,8 @@ it("finds text wherever it is", () => {
     ]),
     new Map([[{ note: NOTE }, 1]]),
     { note: Object(NOTE), id: 7n, when: new Date(Number.NaN) },
+    Object.assign(new Hidden(), { item: "tea" }),
+    Object.assign(Object.create({ note: NOTE }), { item: "tea" }),
     { line: { toJSON: () => NOTE } },
     runInNewContext(`new Map([["note", "${NOTE}"]])`),
   ]) {

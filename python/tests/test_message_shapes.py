@@ -3,6 +3,8 @@
 import datetime
 import subprocess
 import sys
+from collections import UserDict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import ollama
@@ -38,7 +40,8 @@ def cleaned(message):
 @pytest.mark.filterwarnings("ignore")
 def test_langchain_messages_are_read_in_every_form(store, restore):
     talk = Gate().check_messages(store([AIMessage("Hello"), HumanMessage(ALLERGY, id="m2")]))
-    assert (talk.blocked, talk.allergens) == (True, ("sesame",))
+    assert talk.blocked
+    assert talk.allergens == ("sesame",)
     [_, edited] = restore(talk.messages)
     assert (type(edited), edited.id) == (HumanMessage, "m2")
     assert edited.content.startswith(NOTE)
@@ -66,6 +69,13 @@ def test_a_plain_text_attachment_is_read():
     [[note]] = [content.parts for content in talk.messages]
     assert (type(note), note.inline_data) == (types.Part, None)
     assert note.text.startswith(NOTE)
+
+
+@pytest.mark.parametrize("words", [PNG, ALLERGY.encode() * 9999], ids=["short", "long"])
+def test_bytes_in_place_of_words_are_an_error(words):
+    for content in (words, ["Look", words], [{"type": "text", "text": words}]):
+        with pytest.raises(TypeError, match=r"messages\[0\] has"):
+            Gate().check_messages([{"role": "user", "content": content}])
 
 
 def test_gemini_keeps_its_class_its_image_and_its_signature():
@@ -110,6 +120,21 @@ def test_values_that_need_no_change_are_the_callers_own():
     assert type(edited["content"]) is tuple
     assert edited["content"][1] is use
     assert edited["sent"] is sent
+
+
+@dataclass(frozen=True)
+class StoredMessage:
+    role: str
+    content: str
+    key: object = field(init=False, default_factory=object)
+
+
+def test_an_apps_own_message_keeps_its_type_and_its_other_fields():
+    message = StoredMessage("user", ALLERGY)
+    edited = cleaned(message)
+    assert edited.content.startswith(NOTE)
+    assert (edited.key, message.content) == (message.key, ALLERGY)
+    assert type(cleaned(UserDict(role="user", content=ALLERGY))) is UserDict
 
 
 @pytest.mark.full

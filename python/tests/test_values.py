@@ -5,6 +5,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
 import pytest
 from starlette.datastructures import FormData
@@ -17,6 +18,10 @@ class Line:
     note: str
 
 
+class Needs(NamedTuple):
+    nut_allergy: bool
+
+
 class Diet(enum.Enum):
     STRICT = NOTE
 
@@ -25,6 +30,7 @@ class Diet(enum.Enum):
     "args",
     [
         {"line": Line(NOTE)},
+        {"needs": Needs(nut_allergy=True)},
         {"diet": Diet.STRICT},
         {(NOTE, 1): 2},
         {1: NOTE, "1": "tea"},

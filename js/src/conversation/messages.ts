@@ -1,6 +1,7 @@
 // Shows the caller's messages to the core, and makes the core's changes to copies of them.
 
 import { expectBytes, isBinary } from "../ffi/arguments.js";
+import { inheritedMembers } from "../ffi/values.js";
 
 type Members = Record<string | number, unknown>;
 
@@ -21,13 +22,30 @@ interface LangChainMessage extends Members {
 const isLangChain = (value: unknown): value is LangChainMessage =>
   typeof value === "object" && value !== null && "lc_kwargs" in value && "getType" in value;
 
+/** The members of a message or a part that say who speaks, and what. */
+const WORD_KEYS = ["role", "content", "parts", "text"];
+/** The core refuses a number as a role, a part or a text. */
+const UNREADABLE = 0;
+
+/** Bytes are no words, though their Base64 would pass for some. JSON would leave a function out. */
+const wordsOrUnreadable = (value: unknown) =>
+  isBinary(value) || typeof value === "function" ? UNREADABLE : value;
+
 /** A replacer for `JSON.stringify`, under whose keys {@link apply} finds the same members. */
 export function view(this: Members, key: string, value: unknown): unknown {
   const original = this[key];
   if (typeof original === "bigint") return Number(original);
-  if (typeof original !== "object") return value;
+  if (WORD_KEYS.includes(key)) {
+    if (Array.isArray(value)) return value.map(wordsOrUnreadable);
+    if (wordsOrUnreadable(original) === UNREADABLE) return UNREADABLE;
+  }
+  if (typeof original !== "object" || original === null) return value;
   if (isLangChain(original)) return { ...original, lc_kwargs: undefined, type: original.getType() };
-  if (!isBinary(original)) return value;
+  if (!isBinary(original)) {
+    // JSON has no getters, and a message without its content would be an empty one.
+    const inherited = value === original ? inheritedMembers(original, WORD_KEYS) : [];
+    return inherited.length > 0 ? { ...Object.fromEntries(inherited), ...original } : value;
+  }
   if (original.byteLength > MAX_ATTACHMENT_BYTES) return "";
   return btoa(Array.from(expectBytes(key, original), (byte) => String.fromCharCode(byte)).join(""));
 }
@@ -50,9 +68,9 @@ export function apply(original: unknown, patch: Patch): unknown {
     if (change.op === "remove") delete copy[key];
     else define(copy, key, apply(copy[key], change));
   }
-  if (isLangChain(copy)) {
-    // The arguments of its constructor hold the old content too.
-    const { content, contentBlocks, ...others } = copy.lc_kwargs;
+  if (copy.lc_kwargs) {
+    // The arguments of its constructor hold the old content too, even in a clone without its class.
+    const { content, contentBlocks, ...others } = copy.lc_kwargs as Members;
     const kept = Object.keys(others).map((key) => [key, key in copy ? copy[key] : others[key]]);
     copy.lc_kwargs = { ...Object.fromEntries(kept), content: copy.content };
   }
@@ -64,7 +82,9 @@ function copyOf(original: Members): Members {
   if (typeof original.toJSON === "function" && !isLangChain(original)) {
     return { ...original.toJSON() };
   }
-  return Object.setPrototypeOf({ ...original }, Object.getPrototypeOf(original));
+  // A getter would not find its private field on the copy.
+  const members = { ...Object.fromEntries(inheritedMembers(original, WORD_KEYS)), ...original };
+  return Object.setPrototypeOf(members, Object.getPrototypeOf(original));
 }
 
 /** Unlike an assignment, this is right for any key, `__proto__` among them. */

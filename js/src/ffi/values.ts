@@ -47,16 +47,41 @@ export function writeJson(name: string, value: unknown, parents: readonly object
     case "Boolean":
       return write(value.valueOf());
     case "Object":
-      if (!hidesItsFields(value)) return members(Object.entries(value));
+      if (hidesItsFields(value)) break;
+      return members([...Object.entries(value), ...inheritedMembers(value).filter(isData)]);
   }
   throw unreadable(name, value);
 }
 
+/** The getters and data that `value` has from its prototypes, or those of them among `keys`. */
+export function inheritedMembers(value: object, keys?: readonly string[]): [string, unknown][] {
+  const found = new Map<string, unknown>();
+  for (let above = Object.getPrototypeOf(value); above && !isRoot(above); ) {
+    for (const key of keys ?? Object.getOwnPropertyNames(above)) {
+      const { get, enumerable } = Object.getOwnPropertyDescriptor(above, key) ?? {};
+      if ((get || enumerable) && !Object.hasOwn(value, key))
+        found.set(key, Reflect.get(value, key));
+    }
+    above = Object.getPrototypeOf(above);
+  }
+  return [...found].filter(([, member]) => typeof member !== "function");
+}
+
+/** `Object.prototype`, of any realm. */
+const isRoot = (prototype: object) => Object.hasOwn(prototype, "isPrototypeOf");
+
+/** A getter that gives an instance of a class may make a new one each time, without end. */
+const isData = ([, member]: [string, unknown]) =>
+  tagOf(member) !== "Object" || isPlain(member as object);
+
+function isPlain(value: object): boolean {
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || isRoot(prototype);
+}
+
 /** An instance of a class whose fields are all private. */
 function hidesItsFields(value: object): boolean {
-  const prototype = Object.getPrototypeOf(value);
-  const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
-  return !isPlain && Object.keys(value).length === 0;
+  return !isPlain(value) && Object.keys(value).length === 0;
 }
 
 function unreadable(name: string, value: unknown): TypeError {

@@ -4,6 +4,7 @@ import base64
 import copy
 import dataclasses
 import enum
+from collections import UserDict
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,25 +16,27 @@ _MAX_ATTACHMENT_BYTES = 64 * 1024
 # The core refuses a number as a message, a part or a text, and passes over one anywhere else.
 _UNREADABLE = 0
 _REMOVED = object()
+# Bytes under these keys are no attachment, and their Base64 must not pass for the words.
+_WORD_KEYS = ("content", "parts", "text")
 
 
-def view(value: object) -> Any:
+def view(value: object, key: object = None) -> Any:
     """`value` as JSON data, whose keys are the names under which `apply` finds its members."""
     if isinstance(value, enum.Enum):
-        return view(value.value)
+        return view(value.value, key)
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, Mapping):
-        return {str(key): view(member) for key, member in value.items()}
+        return {str(name): view(member, name) for name, member in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [view(item) for item in value]
-    if isinstance(value, bytes | bytearray | memoryview):
+        return [view(item, key) for item in value]
+    if isinstance(value, bytes | bytearray | memoryview) and key not in _WORD_KEYS:
         return base64.b64encode(value).decode() if len(value) <= _MAX_ATTACHMENT_BYTES else ""
     if _is_model(value):
         members = vars(value) | (getattr(value, "model_extra", None) or {})
-        return {key: view(member) for key, member in members.items() if member is not None}
+        return {name: view(member, name) for name, member in members.items() if member is not None}
     if dataclasses.is_dataclass(value):
-        return {field.name: view(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return view({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     return _UNREADABLE
 
 
@@ -66,7 +69,7 @@ def _patched(original: Any, patch: Patch) -> Any:
 
 
 def _patched_mapping(original: Mapping[Any, Any], changes: Mapping[Step, Patch]) -> Any:
-    patched = copy.copy(original) if isinstance(original, dict) else dict(original)
+    patched = copy.copy(original) if isinstance(original, dict | UserDict) else dict(original)
     keys = {str(key): key for key in original}
     for name, change in changes.items():
         key = keys.get(str(name), name)
@@ -83,7 +86,11 @@ def _patched_object(original: Any, changes: Mapping[Step, Patch]) -> Any:
         update[str(name)] = None if member is _REMOVED else member
     if _is_model(original):
         return original.model_copy(update=update)
-    return dataclasses.replace(original, **update)
+    # `dataclasses.replace` would run `__init__`, and make again the fields that it does not take.
+    patched = copy.copy(original)
+    for name, member in update.items():
+        object.__setattr__(patched, name, member)
+    return patched
 
 
 def _is_model(value: object) -> bool:

@@ -40,6 +40,8 @@ def write_json(name: str, value: object, parents: tuple[int, ...] = ()) -> str:
     if len(parents) >= _MAX_DEPTH:
         return "null"
     write = partial(write_json, name, parents=(*parents, id(value)))
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return write(value._asdict())
     if isinstance(value, Sequence) and not isinstance(value, _BYTES):
         return "[" + ",".join(map(write, value)) + "]"
     if isinstance(value, Enum):
