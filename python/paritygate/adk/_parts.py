@@ -18,14 +18,19 @@ ANSWER_TOOLS = ("set_model_response", "finish_task")
 _PLAIN_FIELDS = {"text", "thought", "thought_signature", "part_metadata"}
 # A tool that Gemini runs itself, such as its search.
 _SERVER_TOOL_FIELDS = {"tool_call", "tool_response"}
+_CODE_FIELDS = {"executable_code", "code_execution_result"}
 
 
-def add_part(gate: Gate, turn: Turn[types.Part], part: types.Part) -> str:
-    """Gives the turn a part that is not speech, and returns the text that may be sent now."""
+def add_part(gate: Gate, turn: Turn[types.Part], part: types.Part, runs_code: bool = False) -> str:
+    """Gives the turn a part that is not speech, and returns the text that may be sent now.
+
+    `runs_code` says that the provider runs the model's code. If not, ADK might, unchecked.
+    """
     fields = part.model_dump(exclude_none=True).keys() - _PLAIN_FIELDS
     if not fields:
         return turn.add("reasoning", part, part.text or "")
-    if fields <= _SERVER_TOOL_FIELDS and not part.text:
+    is_providers = fields <= _SERVER_TOOL_FIELDS or (runs_code and fields <= _CODE_FIELDS)
+    if is_providers and not part.text:
         return turn.add("aside", part, _json(part.model_dump(mode="json", include=fields)))
     if not (fields == {"function_call"} and part.function_call) or part.text:
         return turn.add("unknown", part)

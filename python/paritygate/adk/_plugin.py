@@ -16,6 +16,7 @@ from google.adk.tools.agent_tool import AgentTool
 from google.adk.tools.base_tool import BaseTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
+from pydantic import ValidationError
 
 from ..api._gate import Gate
 from ..conversation._conversation import CheckedConversation
@@ -31,10 +32,20 @@ from ._parts import said, say
 HEALTH_RAISED_KEY = "paritygate_health_raised"
 """The session state key that turns true once a health matter was raised."""
 
+
+@dataclass
+class _Delegation:
+    """What an agent that is called as a tool shares with its caller."""
+
+    agent: BaseAgent | None = None
+    outer: Sequence[types.Content] = field(default=(), repr=False)
+    """The caller's conversation."""
+    refusal: str | None = None
+    """The response that took the place of the agent's answer."""
+
+
 # An `AgentTool` runs its agent in a new session, in the task that ADK makes for the tool call.
-_delegation: ContextVar[tuple[BaseAgent, Sequence[types.Content]] | None] = ContextVar(
-    "paritygate_delegation", default=None
-)
+_delegation: ContextVar[_Delegation | None] = ContextVar("paritygate_delegation", default=None)
 
 
 @dataclass
@@ -42,8 +53,7 @@ class _Run:
     """What the plugin knows about one invocation."""
 
     locale: str | None
-    outer: Sequence[types.Content] = field(repr=False)
-    """The conversation of the agent that called this one as a tool."""
+    delegation: _Delegation
     conversation: CheckedConversation[types.Content] = field(init=False)
     words: str | None = field(default=None, repr=False)
     """The newest customer turn that has been checked."""
@@ -137,7 +147,22 @@ class GatePlugin(BasePlugin):
         """Lets an agent that is called as a tool know of the customer's allergies."""
         if isinstance(tool, AgentTool):
             run = await self._run(tool_context._invocation_context)
-            _delegation.set((tool.agent, run.conversation.messages))
+            _delegation.set(_Delegation(tool.agent, run.conversation.messages))
+
+    async def on_tool_error_callback(
+        self,
+        *,
+        tool: BaseTool,
+        tool_args: dict[str, Any],
+        tool_context: ToolContext,
+        error: Exception,
+    ) -> dict[str, str] | None:
+        """Gives the caller the response that ADK held against the called agent's output schema."""
+        delegation = _delegation.get()
+        is_delegated = isinstance(tool, AgentTool) and isinstance(error, ValidationError)
+        if is_delegated and delegation and delegation.refusal:
+            return {"result": delegation.refusal}
+        return None
 
     async def on_event_callback(
         self, *, invocation_context: InvocationContext, event: Event
@@ -175,16 +200,18 @@ class GatePlugin(BasePlugin):
 
     async def _begin_run(self, invocation: InvocationContext, message: Event | None) -> _Run:
         locale = self._locale(invocation) if callable(self._locale) else self._locale
-        agent, outer = _delegation.get() or (None, ())
-        run = _Run(locale, outer if agent is invocation.agent else ())
+        delegation = _delegation.get()
+        if delegation is None or delegation.agent is not invocation.agent:
+            delegation = _Delegation()
+        run = _Run(locale, delegation)
         await self._check(invocation, run, message)
         self._runs_of(invocation)[invocation.invocation_id] = run
         return run
 
     async def _check(self, invocation: InvocationContext, run: _Run, newest: Event | None) -> None:
         """Reads the session again, with an event that is about to be stored."""
-        events = invocation.session.events
-        check = SessionCheck(self._gate, run.outer, events, newest, run.locale, self._release)
+        outer, events = run.delegation.outer, invocation.session.events
+        check = SessionCheck(self._gate, outer, events, newest, run.locale, self._release)
         if check.text == run.words:
             if not run.conversation.blocked:
                 run.conversation = check.result()
@@ -195,6 +222,7 @@ class GatePlugin(BasePlugin):
         await self._gate._let_handoffs_start()
         check.clean()
         run.vetted.add(run.conversation.response or "")
+        run.delegation.refusal = run.conversation.response
         if run.conversation.health_raised:
             run.raise_health(invocation)
 
@@ -202,6 +230,7 @@ class GatePlugin(BasePlugin):
         self, invocation: InvocationContext, run: _Run, agent: str, has_schema: bool = False
     ) -> Call:
         def on_cut(cut: Cut) -> None:
+            run.delegation.refusal = cut.text
             if cut.health_raised:
                 run.raise_health(invocation)
 

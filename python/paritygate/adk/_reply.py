@@ -55,11 +55,14 @@ class Reply:
         """The text of the partials since the last final response."""
         self._final_parts: list[types.Part] = []
         self._fields: dict[str, Any] = {}
+        self._runs_code = False
 
     async def guard(self, model: BaseLlm, request: LlmRequest, stream: bool) -> Responses:
         for text in reversed(list(_said_this_turn(request.contents))):
             self._turn.earlier(text)
         request.contents = [_parts.unsealed(content) for content in request.contents]
+        tools = request.config.tools or []
+        self._runs_code = any(getattr(tool, "code_execution", None) for tool in tools)
         upstream = model.generate_content_async(request, stream)
         is_shadow = self._call.gate.mode == "shadow"
         try:
@@ -125,7 +128,7 @@ class Reply:
 
         self._streamed = "" if text else before
         parts, output = parts_of(response), ""
-        if text.startswith(_PLAN_TAGS) and not seen:
+        if text.lstrip().startswith(_PLAN_TAGS) and not seen:
             plan, tag, text = text.rpartition(planner.FINAL_ANSWER_TAG)
             plan, text = (plan + tag, text) if tag else (text, "")
             parts = [types.Part(text=plan), *(part for part in parts if not is_speech(part))]
@@ -135,7 +138,7 @@ class Reply:
         if text.startswith(seen) and text != seen:
             output += self._turn.push(text.removeprefix(seen))
         return output + "".join(
-            _parts.add_part(self._call.gate, self._turn, part)
+            _parts.add_part(self._call.gate, self._turn, part, self._runs_code)
             for part in parts
             if not is_speech(part)
         )
@@ -188,7 +191,8 @@ class Reply:
 
 def _may_be_plan(text: str) -> bool:
     """A plan is not streamed, since only its end tells the thought from the answer."""
-    return any(text.startswith(tag) or tag.startswith(text) for tag in _PLAN_TAGS)
+    start = text.lstrip()
+    return any(start.startswith(tag) or tag.startswith(start) for tag in _PLAN_TAGS)
 
 
 def _said_this_turn(contents: list[types.Content]) -> Iterator[str]:

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from google.adk.code_executors import BuiltInCodeExecutor
 from google.adk.models import LlmResponse
 from google.adk.planners import PlanReActPlanner
 from google.adk.tools import LongRunningFunctionTool
+from google.adk.tools.agent_tool import AgentTool
 from google.genai import types
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from scripted import Chat, agent, call, content, text_of
 
 from paritygate import SAFE_RESPONSE, Gate, Policy
@@ -51,6 +53,21 @@ async def test_geminis_own_search_goes_back_to_it_and_shows_no_assurance(protect
     assert all(part.model_dump_json() in barista.model.requests[1] for part in search)
 
 
+@pytest.mark.parametrize("output", ["9.0", f"Sure!\n{ASSURANCE}"])
+async def test_code_that_gemini_runs_itself_is_taken_like_its_search(protect, output):
+    step = [
+        types.Part(executable_code={"code": "print(total)", "language": "PYTHON"}),
+        types.Part(code_execution_result={"outcome": "OUTCOME_OK", "output": output}),
+        "That is nine pounds.",
+    ]
+    barista = agent(step, code_executor=BuiltInCodeExecutor())
+    barista.model.model = "gemini-2.5-flash"
+    chat = protect(barista)
+    assert await chat.send(ORDER) == "That is nine pounds."
+    assert "nut-free" not in await chat.everything()
+    assert await protect(agent(step)).send(ORDER) == SAFE_RESPONSE
+
+
 @pytest.mark.parametrize("signature", [b"signed", None])
 async def test_withheld_reasoning_goes_back_with_its_tool_call(protect, place_order, signature):
     thought = types.Part(text=ASSURANCE, thought=True, thought_signature=signature)
@@ -70,8 +87,9 @@ async def test_withheld_reasoning_goes_back_with_its_tool_call(protect, place_or
         (ASSURANCE, "One latte.", "One latte."),
     ],
 )
-async def test_a_planners_answer_is_speech(protect, stream, plan, answer, expected):
-    step = ["/*PLAN", "NING*/", plan, "/*FINAL_ANSWER*/", answer]
+@pytest.mark.parametrize("start", ["", "\n"])
+async def test_a_planners_answer_is_speech(protect, stream, start, plan, answer, expected):
+    step = [start + "/*PLAN", "NING*/", plan, "/*FINAL_ANSWER*/", answer]
     chat = protect(agent(step, planner=PlanReActPlanner()), stream=stream)
     await chat.send(ORDER)
     assert speech(chat) == expected
@@ -93,6 +111,21 @@ async def test_a_json_answer_is_read_as_the_customer_will_see_it(stream, claim):
     assert speech(chat) == SAFE_RESPONSE
     assert chat.streamed == (SAFE_RESPONSE if stream else "")
     assert (await chat.session()).state.get("answer") is None
+
+
+def ask_baker(answer):
+    baker = agent([answer], name="baker", output_schema=Answer)
+    barista = agent([call("baker", request="Hi")], ["Done."], tools=[AgentTool(baker)])
+    return Chat(barista, GatePlugin())
+
+
+async def test_a_cut_answer_of_an_agent_tool_need_not_fit_its_schema():
+    chat = ask_baker(json.dumps({"said": ASSURANCE}))
+    assert await chat.send(ORDER) == "Done."
+    [result] = [each for event in chat.events for each in event.get_function_responses()]
+    assert result.response == {"result": SAFE_RESPONSE}
+    with pytest.raises(ValidationError):
+        await ask_baker('{"wrong": "key"}').send(ORDER)
 
 
 @pytest.mark.parametrize(
