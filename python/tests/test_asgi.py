@@ -90,9 +90,10 @@ def test_a_websocket_needs_a_signature_too(url):
         assert websocket.recv() == "hello"
 
 
-def test_a_public_path_is_found_under_a_root_path():
+@pytest.mark.parametrize("root_path", ["/api", "/api/", "/"])
+def test_a_public_path_is_found_under_a_root_path(root_path):
     app = Starlette(routes=[Route("/{path:path}", echo)])
     guarded = SignatureMiddleware(app, Verifier([SECRET]), public_paths=["/health"])
-    with asgi_server(guarded, root_path="/api") as url:
+    with asgi_server(guarded, root_path=root_path) as url:
         paths = ("/health", "/orders", "/api/health")
         assert [httpx.get(url + path).status_code for path in paths] == [200, 401, 401]

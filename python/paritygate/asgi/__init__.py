@@ -56,8 +56,10 @@ class SignatureMiddleware:
 
     def _is_public(self, scope: Message) -> bool:
         path = _raw_path(scope)
-        below_root = path.removeprefix(quote(scope.get("root_path", "").rstrip("/")))
-        return path in self._public_paths or (below_root or "/") in self._public_paths
+        root = quote(scope.get("root_path", ""))
+        # uvicorn joins "/api/" and "/health" with both slashes, and a proxy's path has one.
+        below = {path.removeprefix(prefix) or "/" for prefix in ("", root, root.rstrip("/"))}
+        return not below.isdisjoint(self._public_paths)
 
     async def _guard_request(self, scope: Message, receive: Receive, send: Send) -> None:
         try:
