@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from ..gate._base import BaseGate
 
 TYPE_CHECKING = False
@@ -91,8 +93,6 @@ class Gate(BaseGate):
     @property
     def policy_stale_seconds(self) -> int | None:
         """0 while a `PolicyRefresher` keeps the policy fresh, then the seconds since it did."""
-        import time
-
         from ..ffi import _core
 
         now_ms = time.time_ns() // 1_000_000
