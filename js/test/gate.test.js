@@ -170,6 +170,12 @@ forEachBackend(({ Gate, Policy, SAFE_RESPONSE, verifyOrder, OrderError }) => {
     assert.equal(gate.checkToolCall("order", '{"note": ').decision, "not_evaluated");
   });
 
+  it("refuses an identity field past 1 MiB, even when it fails open", () => {
+    const [open, note] = [new Gate({ onFailure: "open" }), "x".repeat(2 ** 20)];
+    assert.equal(open.checkToolCall("order", { note, customer_id: 7 }).blocked, true);
+    assert.equal(open.checkToolCall("order", { note, quantity: 7 }).blocked, false);
+  });
+
   it("refuses tool arguments and messages that it could not read", () => {
     const bytes = new TextEncoder().encode('{"note": "nut allergy"}');
     for (const args of [bytes, bytes.buffer, Promise.resolve({})]) {

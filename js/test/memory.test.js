@@ -40,6 +40,7 @@ it("copies no huge argument into wasm", () => {
   ];
   for (const { blocked, reason } of verdicts)
     assert.deepEqual([blocked, reason], [true, "too_long"]);
+  assert.ok(memory.buffer.byteLength < huge.length, `${memory.buffer.byteLength} bytes`);
   assert.deepEqual(events, Array(4).fill("too_long"));
   const secrets = [`whsec_${Buffer.alloc(32, 1).toString("base64")}`];
   for (const refused of [

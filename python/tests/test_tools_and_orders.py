@@ -53,6 +53,12 @@ def test_unreadable_arguments_fail_closed(gate, args):
     assert (verdict.decision, verdict.blocked) == ("not_evaluated", True)
 
 
+def test_an_identity_field_past_the_size_limit_never_fails_open():
+    gate, padding = Gate(on_failure="open"), {"note": "x" * 2**20}
+    assert gate.check_tool_call("order", padding | {"customer_id": 7}).blocked
+    assert not gate.check_tool_call("order", padding | {"quantity": 7}).blocked
+
+
 async def test_flagged_arguments_go_to_the_reviewer():
     asked = []
     gate = Gate(FLAGGING, reviewer=answering("block", asked))
