@@ -55,7 +55,12 @@ impl<'a> Message<'a> {
         let mut message = Self { role, body, parts: Vec::new() };
         if role != Role::Other {
             message.read_content(&members)?;
-            message.read_beside_content(&members);
+            message.read_beside_content(&members, message.body.clone());
+            // LangChain keeps a provider's other members here.
+            if let Some(others) = members.get("additional_kwargs").and_then(Json::object) {
+                message.read_beside_content(&others, message.body.join("additional_kwargs"));
+            }
+            message.parts.extend(tools::read_calls(&members));
         } else if name.is_some_and(|name| ["tool", "function"].contains(&plain_name(&name).as_str())) {
             message.parts = tools::read_results(&members, &message.body);
         }
@@ -88,9 +93,9 @@ impl<'a> Message<'a> {
         Err("has neither content nor parts")
     }
 
-    fn read_beside_content(&mut self, members: &Object<'a>) {
+    fn read_beside_content(&mut self, members: &Object<'a>, holder: Path) {
         let mut add = |key: &'static str, content| {
-            self.parts.push(Part { path: self.body.join(key), is_listed: false, content });
+            self.parts.push(Part { path: holder.join(key), is_listed: false, content });
         };
         for key in ATTACHMENT_KEYS {
             if members.get(key).is_some_and(|value| value.array().is_none_or(|items| !items.is_empty())) {
@@ -100,6 +105,12 @@ impl<'a> Message<'a> {
         if let Some(text) = members.string("refusal") {
             add("refusal", Content::Aside(text));
         }
+        // OpenAI's clients keep what the assistant said a second time: as heard, and as an object.
+        if self.role == Role::Assistant {
+            let transcript = members.get("audio").and_then(|audio| audio.object()?.string("transcript"));
+            transcript.into_iter().for_each(|text| add("audio", Content::Aside(text)));
+            members.get("parsed").into_iter().for_each(|json| add("parsed", Content::Aside(json.document())));
+        }
         for key in REASONING_KEYS {
             match members.string(key) {
                 Some(text) if self.role == Role::Customer => add(key, Content::Aside(text)),
@@ -108,7 +119,6 @@ impl<'a> Message<'a> {
                 None => {}
             }
         }
-        self.parts.extend(tools::read_calls(members));
     }
 
     pub(super) fn has_tools(&self) -> bool {

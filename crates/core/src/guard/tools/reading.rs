@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::arguments::{Arguments, Node, Value};
 use super::spelling::{Spaced, is_name};
 use crate::engine::{Action, Side};
-use crate::gate::{Gate, Match, Verdict};
+use crate::gate::{Decision, Gate, Match, Verdict};
 use crate::policy::{Policy, allergen_set};
 
 /// No longer value only says "none".
 const MAX_DENIAL_BYTES: usize = 60;
+/// The letters of "nutfree".
+const MIN_RUN_TOGETHER: usize = 7;
 const AVOIDING_RULE: &str = "cannot-eat";
 
 pub(super) struct Reading<'a> {
@@ -129,13 +131,27 @@ impl<'a> Reading<'a> {
         // "aLLerGy" is one word, and so is a code in Base64.
         let unsplit =
             (spaced.has_humps() && spaced.text == before).then(|| check(&text.replace('_', " "))).flatten();
+        let run_together = (spaced.text == text).then(|| self.check_run_together(text)).flatten();
         let split = check(&spaced.text).map(|mut verdict| {
             for found in &mut verdict.matches {
                 (found.start, found.end) = (spaced.in_name(found.start), spaced.in_name(found.end));
             }
             verdict
         });
-        unsplit.into_iter().chain(split).max_by_key(Verdict::gravity)
+        run_together.into_iter().chain(unsplit).chain(split).max_by_key(Verdict::gravity)
+    }
+
+    /// Reads "peanutallergy" as a hashtag is read. That is a guess, so only a rule's block counts.
+    fn check_run_together(&self, name: &str) -> Option<Verdict> {
+        if name.len() < MIN_RUN_TOGETHER || !name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return None;
+        }
+        let mut verdict = self.gate.check_by_rules(self.side, &format!("#{name}"), self.locale);
+        for found in &mut verdict.matches {
+            (found.start, found.end) = (found.start.saturating_sub(1), found.end.saturating_sub(1));
+        }
+        verdict.checked = self.gate.clean_verdict(self.side).checked;
+        (verdict.decision() == Decision::Block).then_some(verdict)
     }
 }
 
