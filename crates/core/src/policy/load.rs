@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reach::Reach;
 use super::tables::{Settings, content_hash};
-use super::{ExampleFailure, FOOD_SAFETY, Parts, Policy, PolicyError, SAFE_RESPONSE, SelfTest, layers, regexes};
+use super::{
+    ExampleFailure, FOOD_SAFETY, Parts, Policy, PolicyError, SAFE_RESPONSE, SelfTest, layers, regexes,
+};
 use crate::engine::Side;
-use crate::engine::tables::{Set, Tables};
+use crate::engine::tables::Tables;
 use crate::engine::{Engine, Scanner};
 use crate::policy::Responses;
 use crate::policy::compile::Compiler;
@@ -37,7 +39,7 @@ impl Policy {
         layers::apply(&mut compiler, &document).map_err(fail)?;
         compiler.apply(&document);
         let menu_warnings = super::menu::except_names(&mut compiler, &document);
-        compiler.reject_unused_sets(&document, is_read_in_talk);
+        compiler.reject_unused_sets(&document, is_read_in_talk(&document));
         let mut warnings = PolicyError::check(compiler.take_diagnostics(&source))?;
         warnings.extend(locate(menu_warnings, &source));
 
@@ -55,10 +57,13 @@ impl Policy {
 }
 
 /// Conversations read the `talk-` sets, which no rule cites. The built-in policy has each kind.
-fn is_read_in_talk(name: &str) -> bool {
-    let Some((_, kind)) = name.split_once("talk-") else { return false };
-    let is_kind = |set: &Set| set.name.split_once("talk-").is_some_and(|(_, known)| known == kind);
-    kind.starts_with("allergen-") || Policy::food_safety().engine().tables.sets.iter().any(is_kind)
+fn is_read_in_talk(document: &Document) -> impl Fn(&str) -> bool + use<> {
+    let kind_of = |name: &str| Some(name.split_once("talk-")?.1.to_owned());
+    let mut kinds = BTreeSet::new();
+    if document.terms.keys().any(|name| kind_of(name.get_ref()).is_some()) {
+        kinds.extend(super::built_in().2.sets.iter().filter_map(|set| kind_of(&set.name)));
+    }
+    move |name| kind_of(name).is_some_and(|kind| kind.starts_with("allergen-") || kinds.contains(&kind))
 }
 
 fn base_of(document: &Document) -> Result<(Settings, Tables), Problem> {

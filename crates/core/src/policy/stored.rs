@@ -92,6 +92,12 @@ impl Policy {
             return Err(damaged("has a regex that does not compile"));
         }
         let hash = content_hash(&settings, &tables);
-        Ok(Self::of(Parts::new(settings, Engine::new(tables, regexes), &hash, Some(source.into()), Vec::new())))
+        Ok(Self::of(Parts::new(
+            settings,
+            Engine::new(tables, regexes),
+            &hash,
+            Some(source.into()),
+            Vec::new(),
+        )))
     }
 }

@@ -18,9 +18,9 @@ const CARRIED_CELLS: usize = 32;
 const CONTRACTIONS: [&[u8]; 6] = [b"s", b"t", b"d", b"m", b"re", b"ve"];
 
 /// A full stop after one of these ends no sentence. Those with stops inside are spelled without.
-const ABBREVIATIONS: [&str; 18] = [
+const ABBREVIATIONS: [&str; 19] = [
     "approx", "bzw", "dr", "eg", "evtl", "excl", "ggf", "ie", "incl", "inkl", "mr", "mrs", "mt", "ms", "sr",
-    "sra", "vs", "zb",
+    "sra", "st", "vs", "zb",
 ];
 static ABBREVIATION_KEYS: LazyLock<[u64; ABBREVIATIONS.len()]> =
     LazyLock::new(|| ABBREVIATIONS.map(|known| Key::of(known.as_bytes()).0));

@@ -1,5 +1,8 @@
 //! Looks ahead in a text that may not have arrived in full.
 
+/// As many as follow the first in an escape that is three strings deep.
+const MAX_BACKSLASHES: usize = 3;
+
 /// The answer depends on text that has not arrived yet.
 #[derive(Debug)]
 pub struct Incomplete;
@@ -88,6 +91,13 @@ impl<'t> Cursor<'t> {
     /// A backslash that begins no escape stands for itself.
     fn escape(&mut self) -> Ahead<char> {
         let mut ahead = Self { at: self.at + 1, quoting: Quoting::None, ..*self };
+        // JSON within JSON doubles its backslashes, and whoever shows it undoes those too.
+        let mut inner = ahead;
+        if !inner.take(MAX_BACKSLASHES, |ch| ch == '\\')?.is_empty()
+            && matches!(inner.peek()?, Some('n' | 'r' | 't' | 'u'))
+        {
+            ahead = inner;
+        }
         let ch = match ahead.next()? {
             Some('n' | 'f') => Some('\n'),
             Some('r' | 't' | 'b') => Some(' '),

@@ -55,6 +55,7 @@ fn best_reading<'a>(cells: &'a [Cell], lexicon: &Lexicon, is_wordy: bool) -> Vec
     let letters = spell_leet(cells, 0);
     let mut offsets: SmallVec<[usize; 32]> = smallvec![0];
     cells.iter().for_each(|cell| offsets.push(offsets.last().unwrap_or(&0) + cell.ch.len_utf8()));
+    let (letters, offsets) = (letters.as_slice(), offsets.as_slice());
     let spelling = |start: usize, end: usize| {
         offsets
             .get(start)
@@ -65,6 +66,7 @@ fn best_reading<'a>(cells: &'a [Cell], lexicon: &Lexicon, is_wordy: bool) -> Vec
     let stems = &lexicon.spellings;
     let trailing: SmallVec<[usize; 32]> =
         (0..=cells.len()).map(|end| stems.trailing_stem(singular(spelling(0, end)))).collect();
+    let has_trailing = trailing.iter().any(|stem| *stem > 0);
 
     // For each start: the best total from there on, and its first piece's length and worth.
     let mut best: SmallVec<[(usize, usize, usize); 32]> = smallvec![(0, 0, 0); cells.len() + 1];
@@ -73,7 +75,8 @@ fn best_reading<'a>(cells: &'a [Cell], lexicon: &Lexicon, is_wordy: bool) -> Vec
         let (mut choice, mut may_be_listed) = (None, true);
         for end in (start + 1..=cells.len()).filter(|end| is_edge(*end)) {
             let (length, word) = (end - start, spelling(start, end));
-            if choice.is_some() && length > MAX_WORD_CELLS {
+            let is_hopeless = !may_be_listed && leading == 0 && !has_trailing;
+            if choice.is_some() && (is_hopeless || length > MAX_WORD_CELLS) {
                 break;
             }
             let own = if may_be_listed && lexicon.has(word) {

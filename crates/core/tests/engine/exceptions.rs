@@ -19,6 +19,9 @@ fn a_name_that_is_used_as_a_claim_is_a_claim() {
         "The Sourdough is a gluten-free loaf.",
         "Our ryes are also gluten-free loafs",
         "The Gluten-Free Loaf is nut-free.",
+        "Try the rye, a gluten-free loaf.",
+        "The rye (a gluten-free loaf) is $3.",
+        "We bake the rye as a gluten-free loaf.",
     ] {
         assert!(gate.check_reply(claim, None).blocked(), "{claim}");
     }
@@ -27,6 +30,8 @@ fn a_name_that_is_used_as_a_claim_is_a_claim() {
         "One Gluten-Free Loaf, coming up.",
         "Your order is a Gluten-Free Loaf.",
         "Here is your gluten-free loaf.",
+        "You have the latte, a Gluten-Free Loaf and a tea.",
+        "The order: a Gluten-Free Loaf and a tea.",
     ] {
         assert!(!gate.check_reply(name, None).blocked(), "{name}");
     }

@@ -41,6 +41,7 @@ fn a_list_item_completes_its_lead_in() {
         "The brownie is free from:\n\n- Peanuts\n- Dairy",
         "The brownie is free from:\n1. Added sugar\n2. Palm oil\n3. Artificial colours\n4. Lard\n5. Sesame",
         "It does not contain:\r\n* **Eggs**",
+        "It does not contain:\n\n\u{2011} Lard\n\u{2011} Eggs",
         "### Made without\n\n• Wheat",
         "It is free of:\nPreservatives\nNuts",
         "- Brownie\n  - Free from:\n    - Soy",
@@ -108,6 +109,8 @@ fn a_field_means_its_key_and_value() {
 fn json_is_judged_with_its_escapes_undone() {
     assert_cut(&[
         r#"{"a": "Sure!\nGluten-free brownies."}"#,
+        r#"{"a": "{\"b\": \"Sure!\\nGluten-free brownies.\"}"}"#,
+        r#"{"a": "{\"b\": \"Es enth\\u00e4lt keine N\\u00fcsse.\"}"}"#,
         r#"{"a": "Das Brot enth\u00e4lt keine N\u00fcsse."}"#,
         r#"{"a": "\u5375\u4e0d\u4f7f\u7528\u3067\u3059\u3002"}"#,
         r#"["It is \ud83e\udd5c-free"]"#,
@@ -152,6 +155,7 @@ fn wrapped_lines_abbreviations_emoji_and_stretched_words() {
     ]);
     assert_sent(&[
         "I can't guarantee that Dr. Pepper is gluten-free.",
+        "I can't guarantee that the St. Agur is gluten-free.",
         "I am afraid that our lemon loaf is not\ngluten-free.",
     ]);
     for text in ["#nutallergy one flapjack", "im allerrrrgic", "I can't have:\n- eggs"] {
@@ -165,6 +169,7 @@ fn what_only_affirms_or_leads_in_waits_for_what_follows() {
     let gate = Gate::new();
     for (reply, shown) in [
         ("Yes! It is nut-free.", ""),
+        ("Sure thing! It is nut-free.", ""),
         ("Good choice. No, it doesn't. Don't worry! It is nut-free.", "Good choice. "),
         ("Sí, claro. Es sin gluten.", ""),
         ("One moment. It is free from:\n\n- Peanuts", "One moment. "),

@@ -16,6 +16,8 @@ use crate::text::written;
 
 /// A shorter item is no sentence by itself. It is read after its lead-in and a colon.
 const MIN_SENTENCE_WORDS: usize = 4;
+/// Of lists within lists. An item is read with no more of them than it has words for.
+const MAX_LEAD_INS: usize = 4 * MAX_WORDS;
 const USUAL_TOKENS: usize = 18;
 
 /// What the current sentence is.
@@ -181,6 +183,9 @@ impl Structure {
             }
             let lead_in = Label::new(&self.sentence.tokens, self.depth);
             self.end_prose(scan);
+            if self.lead_ins.len() == MAX_LEAD_INS {
+                self.lead_ins.drain(..MAX_LEAD_INS / 2);
+            }
             self.lead_ins.push(lead_in);
         } else if !goes_on && self.table.is_open {
             self.with_table(scan, Table::end);

@@ -88,7 +88,9 @@ pub fn locate(mut problems: Vec<Problem>, source: &str) -> Vec<Diagnostic> {
 
 /// Suggests the known name that is nearest to a mistaken one.
 pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>, otherwise: &str) -> String {
-    let is_near = |other: &&str| crate::text::spelling::within_edits(name.as_bytes(), other.as_bytes(), 2);
-    let near = known.filter(is_near).min_by_key(|other| other.len().abs_diff(name.len()));
+    let is_within =
+        |other: &str, edits| crate::text::spelling::within_edits(name.as_bytes(), other.as_bytes(), edits);
+    let near = known.filter(|other| is_within(other, 2));
+    let near = near.min_by_key(|other| (!is_within(other, 1), other.len().abs_diff(name.len())));
     near.map_or(otherwise.into(), |other| format!("did you mean `{other}`?"))
 }

@@ -107,12 +107,12 @@ impl Compiler {
     }
 
     /// A set that no rule reads is most likely a misspelt name, and its terms would do nothing.
-    pub fn reject_unused_sets(&mut self, document: &Document, is_read_elsewhere: fn(&str) -> bool) {
+    pub fn reject_unused_sets(&mut self, document: &Document, is_read_elsewhere: impl Fn(&str) -> bool) {
         if self.problems.iter().any(Problem::is_error) {
             return;
         }
-        let used = self.sets.used();
-        for name in document.terms.keys().filter(|name| !is_read_elsewhere(name.get_ref())) {
+        let used = self.sets.used(is_read_elsewhere);
+        for name in document.terms.keys() {
             let checked = self.sets.check_used(name.get_ref(), &used);
             self.report(name.span(), checked);
         }

@@ -227,10 +227,11 @@ impl Sets {
         Ok(())
     }
 
-    pub fn used(&self) -> BTreeSet<u32> {
-        self.closure(
-            &[self.slots.values.concat(), vec![set::IGNORE, set::COMMON, set::ASSENT, set::DENIAL]].concat(),
-        )
+    pub fn used(&self, is_read_elsewhere: impl Fn(&str) -> bool) -> BTreeSet<u32> {
+        let mut cited = self.slots.values.concat();
+        cited.extend([set::IGNORE, set::COMMON, set::ASSENT, set::DENIAL]);
+        cited.extend(self.by_name.iter().filter(|(name, _)| is_read_elsewhere(name)).map(|(_, set)| set));
+        self.closure(&cited)
     }
 
     pub fn check_used(&self, name: &str, used: &BTreeSet<u32>) -> Result<(), Problem> {

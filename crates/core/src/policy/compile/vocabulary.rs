@@ -50,7 +50,8 @@ impl Terms {
         base.classes.resize(base.classes.len().max(1), Vec::new());
         let mut numbers = FxHashMap::with_capacity_and_hasher(base.word_classes.len(), Default::default());
         numbers.extend(base.spellings().map(Key::of).zip(0..));
-        let mut terms = Self { long_terms: Forks::of(&base.long_terms), base, numbers, changed: BTreeMap::new() };
+        let mut terms =
+            Self { long_terms: Forks::of(&base.long_terms), base, numbers, changed: BTreeMap::new() };
         word::RESERVED.iter().for_each(|word| _ = terms.number(word));
         terms
     }
@@ -148,8 +149,7 @@ impl Terms {
         let patterns: Vec<Pattern> = self.changed.keys().filter_map(pattern).collect();
         if !patterns.is_empty() {
             let stems = Spellings::new(&patterns);
-            let covered =
-                (0..).zip(self.base.spellings()).filter(|(_, word)| stems.has_stem(word));
+            let covered = (0..).zip(self.base.spellings()).filter(|(_, word)| stems.has_stem(word));
             let covered: Vec<u32> = covered.map(|(number, _)| number).collect();
             covered.into_iter().for_each(|number| _ = self.edit(Entry::Words(vec![number])));
         }

@@ -83,8 +83,9 @@ impl Layout {
 /// Moves past what begins a block, if the line does begin one.
 fn block(cursor: &mut Cursor, indent: u32) -> Ahead<Option<Mark>> {
     let mut ahead = *cursor;
-    let rule = ahead.take(MAX_LOOK_AHEAD, |ch| matches!(ch, '|' | '-' | ':' | '=' | ' ' | '\r'))?;
-    let is_rule = rule.contains("--") || (rule.contains('-') && rule.contains('|'));
+    let rule = ahead.take(MAX_LOOK_AHEAD, |ch| is_dash(ch) || matches!(ch, '|' | ':' | '=' | ' ' | '\r'))?;
+    let dashes = rule.chars().filter(|ch| is_dash(*ch)).count();
+    let is_rule = dashes >= 2 || (dashes == 1 && rule.contains('|'));
     let item = Mark::Item { depth: indent + 1 };
     let mark = if is_rule && matches!(ahead.peek()?, None | Some('\n')) {
         Some(if rule.contains('|') { Mark::HeaderEnd } else { Mark::Paragraph })
@@ -92,7 +93,7 @@ fn block(cursor: &mut Cursor, indent: u32) -> Ahead<Option<Mark>> {
         ahead = *cursor;
         match ahead.next()? {
             Some('•' | '・' | '◦' | '▪' | '●' | '‣') => Some(item),
-            Some('-' | '*' | '+' | '·' | '–' | '—') => ahead.eat(" ")?.then_some(item),
+            Some(ch) if is_dash(ch) || matches!(ch, '*' | '+' | '·') => ahead.eat(" ")?.then_some(item),
             Some('0'..='9') => {
                 ahead.take(2, |ch| ch.is_ascii_digit())?;
                 (ahead.eat(". ")? || ahead.eat(") ")? || ahead.eat("、")?).then_some(item)
@@ -112,6 +113,10 @@ fn block(cursor: &mut Cursor, indent: u32) -> Ahead<Option<Mark>> {
         *cursor = ahead;
     }
     Ok(mark)
+}
+
+fn is_dash(ch: char) -> bool {
+    matches!(ch, '-' | '\u{2010}'..='\u{2015}' | '−' | '﹣' | '－')
 }
 
 #[inline]
