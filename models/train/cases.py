@@ -16,10 +16,11 @@ THRESHOLD_SOURCES = frozenset({
     "yakwith-gpt4",
 })  # fmt: skip
 REPORT_SOURCES = frozenset({
-    "asap", "asdc", "dstc9-restaurant-faq", "gelatod-gpt4", "kochbuch", "mejor-cocinera",
-    "multidogo-fastfood", "naereen-cuisine", "restaurants8k", "tatoeba-en", "tatoeba-id",
-    "tatoeba-nl", "xpersona",
+    "asap", "asdc", "batch-6", "dstc9-restaurant-faq", "gelatod-gpt4", "kochbuch",
+    "mejor-cocinera", "multidogo-fastfood", "naereen-cuisine", "restaurants8k", "tatoeba-en",
+    "tatoeba-id", "tatoeba-nl", "xpersona",
 })  # fmt: skip
+WRITTEN_SOURCES = ("model-written", "training", "batch-", "own")
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,16 @@ class Case:
 
     @property
     def origin(self) -> str:
-        return self.source.removesuffix("-near-miss")
+        return self.source.removesuffix("-near-miss").removesuffix("-ordinary")
 
     @property
     def is_near_miss(self) -> bool:
-        return self.source != self.origin
+        return self.source.endswith("-near-miss")
 
     @property
     def is_real(self) -> bool:
         """Whether it is from a public data set, and not from the corpus or an operator."""
-        return bool(self.source) and not self.source.startswith(("model-written", "batch-", "own"))
+        return bool(self.source) and not self.source.startswith(WRITTEN_SOURCES)
 
 
 def parse(line: str) -> Case:
@@ -73,7 +74,7 @@ def load(paths: Iterable[Path]) -> list[Case]:
 
 
 def project_files() -> list[Path]:
-    # The model's own cases are few, and all that it has for twelve languages, so they count twice.
+    # The model's own cases are few, and fill gaps such as twelve languages, so they count twice.
     patterns = [
         "corpus/training/*.jsonl",
         "corpus/batches/*/*.jsonl",

@@ -8,8 +8,12 @@ def test_held_out_sources_are_never_trained_on():
     cases = [Case("a", "input", False, source=name) for name in ("own", "woz2", "xpersona")]
     training, held = split([*cases, *load(project_files())])
     assert {"own", "batch-3"} <= {case.origin for case in training}
-    assert not {"woz2", "xpersona", "batch-4"} & {case.origin for case in training}
+    assert not [c for c in training if c.source.startswith(("woz", "xpers", "batch-4", "batch-6"))]
     assert {case.origin for case in held} == {"woz2", "batch-4"}
+
+
+def test_no_case_of_the_project_is_taken_for_public_text():
+    assert not {case.source for case in load(project_files()) if case.is_real}
 
 
 def test_a_file_saved_on_windows_reads_like_any_other(tmp_path):

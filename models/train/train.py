@@ -28,7 +28,7 @@ def options() -> argparse.Namespace:
     add("--out", type=Path, default=ROOT / "models/food-safety.bin", help="the model file to write")
     add("--layers", type=int, default=6, choices=range(1, 13), metavar="N", help="default: 6")
     add("--pieces", type=int, default=60_000, metavar="N", help="at most 65535; default: 60000")
-    add("--epochs", type=int, default=3, metavar="N", help="default: 3")
+    add("--epochs", type=int, default=4, metavar="N", help="default: 4")
     add("--threads", type=int, default=1, metavar="N", help="default: 1")
     add(
         "--weights",
