@@ -16,6 +16,22 @@ pub(crate) struct Redaction {
     pub(crate) marker: String,
 }
 
+impl Redaction {
+    /// `part`, which starts `at` that offset of its text, with markers. `redactions` are in the order
+    /// of their starts, and those that overlap share the marker of the first.
+    pub(crate) fn apply(redactions: &[Self], part: &str, at: usize) -> String {
+        let (mut output, mut from) = (String::new(), at);
+        for Self { span, marker } in redactions.iter().take_while(|found| found.span.start < at + part.len())
+        {
+            if span.start >= from {
+                output.extend([part.get(from - at..span.start - at).unwrap_or_default(), marker]);
+            }
+            from = from.max(span.end);
+        }
+        output + part.get(from - at..).unwrap_or_default()
+    }
+}
+
 impl Gate {
     /// The text, with a marker such as `[card]` in place of each match of a rule that redacts.
     /// The rules of both sides apply.
@@ -106,14 +122,7 @@ impl Gate {
 
 /// A part of `text`. A marker stands where its match starts, so parts can be joined.
 pub(crate) fn redacted(text: &str, part: Range<usize>, redactions: &[Redaction]) -> String {
-    let (mut output, mut from) = (String::new(), part.start);
-    let later =
-        redactions.iter().skip(redactions.partition_point(|redaction| redaction.span.end <= part.start));
-    for Redaction { span, marker } in later.take_while(|redaction| redaction.span.start < part.end) {
-        if let Some(before) = text.get(from..span.start) {
-            output.extend([before, marker]);
-        }
-        from = span.end;
-    }
-    output + text.get(from..part.end).unwrap_or_default()
+    let first = redactions.partition_point(|redaction| redaction.span.end <= part.start);
+    let later = redactions.get(first..).unwrap_or_default();
+    Redaction::apply(later, text.get(part.clone()).unwrap_or_default(), part.start)
 }

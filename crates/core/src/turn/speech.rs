@@ -77,14 +77,7 @@ impl Speech {
             return text;
         }
         found.sort_by_key(|redaction| redaction.span.start);
-        let (mut output, mut from) = (String::new(), at);
-        for Redaction { span, marker } in found {
-            if span.start >= from {
-                output.extend([text.get(from - at..span.start - at).unwrap_or_default(), &marker]);
-            }
-            from = from.max(span.end);
-        }
-        output + text.get(from - at..).unwrap_or_default()
+        Redaction::apply(&found, &text, at)
     }
 
     pub(super) fn is_cut(&self) -> bool {
