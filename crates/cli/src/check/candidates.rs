@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use paritygate::Match;
+use paritygate::{Match, Policy};
 use toml::{Table, Value};
 use ureq::http::Uri;
 
@@ -13,6 +13,9 @@ use super::checked::Checked;
 use super::weights::{is_learned, weigh, words};
 
 const MAX_TERMS_TRIED: usize = 3;
+const MAX_WORDS_TRIED: usize = 32;
+/// Stands in for a word, to see whether the match needs it.
+const NO_WORD: &str = "zqxj";
 const SENTENCE_ENDS: [char; 7] = ['.', '!', '?', '\n', '。', '！', '？'];
 
 impl Checked {
@@ -35,6 +38,7 @@ impl Checked {
             .map(evidence)
             .filter(|span| !span.is_empty() && self.text.get(span.clone()).is_some())
             .collect();
+        let general = Self::general_words();
         let with_reach = |reach| {
             let mut spans: Vec<_> = evidence.iter().map(|span| widen(&self.text, span, reach)).collect();
             spans.sort_by_key(|span| span.start);
@@ -45,8 +49,10 @@ impl Checked {
             });
             // What the policy redacts must not be written into it.
             let exception = |span: Range<usize>| {
+                let is_narrow = self.is_narrow(&span, &evidence, &general);
                 let text = self.text[span].split_whitespace().collect::<Vec<_>>().join(" ");
-                (self.gate.redact(&text) == text).then_some(Change::Exception { text, side: self.side })
+                (is_narrow && self.gate.redact(&text) == text)
+                    .then_some(Change::Exception { text, side: self.side })
             };
             spans.into_iter().map(exception).collect::<Option<Vec<_>>>()
         };
@@ -54,6 +60,38 @@ impl Checked {
         candidates.dedup();
         candidates.retain(|changes| !changes.is_empty());
         candidates
+    }
+
+    /// Whether an exception holds a word of its own. Without one, "is it nut-free" would hide
+    /// just what the rule is there to find, about any item.
+    fn is_narrow(&self, span: &Range<usize>, evidence: &[Range<usize>], general: &BTreeSet<String>) -> bool {
+        let is_own = |word: &Range<usize>| {
+            let written = self.text[word.clone()].to_lowercase().replace(['\'', '’'], "");
+            let hit = evidence.iter().find(|span| span.contains(&word.start));
+            // A long match names its item: "does the mug contain milk".
+            let is_needed = |hit: &Range<usize>| {
+                let other = [&self.text[..word.start], NO_WORD, &self.text[word.end..]].concat();
+                let verdict = self.gate.check(self.side, &other, None);
+                let end = (hit.end + other.len()).saturating_sub(self.text.len());
+                !verdict.matches().iter().any(|again| (again.start(), again.end()) == (hit.start, end))
+            };
+            ![&written, written.trim_end_matches('s')].iter().any(|word| general.contains(*word))
+                && !hit.is_some_and(is_needed)
+        };
+        let words = words(&self.text, span.clone());
+        let own = words.iter().take(MAX_WORDS_TRIED).filter(|word| is_own(word));
+        // A Han character or two may be no more than an ending.
+        own.flat_map(|word| self.text[word.clone()].chars()).nth(2).is_some()
+    }
+
+    /// The commonest words of each language, and the allergens, which single out no item.
+    fn general_words() -> BTreeSet<String> {
+        let built_in = Policy::food_safety().to_toml().parse::<Table>().unwrap_or_default();
+        let sets = built_in.get("terms").and_then(Value::as_table).into_iter().flatten();
+        let lines = sets
+            .filter(|(name, _)| name.ends_with("-common") || name.contains("allergen"))
+            .filter_map(|(_, set)| set.as_array());
+        lines.flatten().filter_map(Value::as_str).flat_map(|line| line.split('|')).map(String::from).collect()
     }
 
     /// The terms that the matching phrases found in the text, the longest first.

@@ -18,6 +18,8 @@ type Recheck<'a> = &'a dyn Fn(Gate) -> Option<Checked>;
 pub struct Remedy {
     is_emergency: bool,
     is_new_policy: bool,
+    /// The change, if there is one, is no allowed host and no exception.
+    is_wide: bool,
     found: Option<Found>,
 }
 
@@ -34,11 +36,18 @@ impl Remedy {
             let mut tried = candidates.iter().filter_map(|changes| attempt(blocked, recheck, changes));
             tried.find(|found| !found.again.verdict.blocked())
         };
-        let found = first_of(blocked.hosts().into_iter().map(alone).collect())
-            .or_else(|| first_of(blocked.exceptions()))
+        let narrow = first_of(blocked.hosts().into_iter().map(alone).collect())
+            .or_else(|| first_of(blocked.exceptions()));
+        let is_wide = narrow.is_none();
+        let found = narrow
             .or_else(|| first_of(blocked.removals().into_iter().map(alone).collect()))
             .or_else(|| loosen(blocked, recheck));
-        Self { is_emergency: blocked.hits().any(|hit| hit.category() == "emergency"), is_new_policy, found }
+        Self {
+            is_emergency: blocked.hits().any(|hit| hit.category() == "emergency"),
+            is_new_policy,
+            is_wide,
+            found,
+        }
     }
 }
 
@@ -95,6 +104,12 @@ impl Display for Remedy {
                 "\nNo exception, removed term, lowered rule or raised threshold lets it through."
             );
         };
+        if self.is_wide {
+            writeln!(
+                f,
+                "\nNo narrow exception lets it through. The change below also lets other texts through."
+            )?;
+        }
         let (action, header) = match (self.is_new_policy, changed.can_append) {
             (true, _) => ("save this as a policy", format!("{NEW_POLICY}\n")),
             (_, true) => ("add this to the end of the policy", String::new()),

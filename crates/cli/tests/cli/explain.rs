@@ -55,6 +55,16 @@ fn an_exception_is_never_one_word_of_a_longer_text() {
 }
 
 #[test]
+fn no_exception_is_as_wide_as_its_rule() {
+    for text in ["nut-free", "Is it nut-free?", "gluten free please", "I have a nut allergy", "无麸质吗"]
+    {
+        let output = Shell::new().pipe("check", text).exits(1).says("No narrow exception");
+        assert!(!output.stdout.contains("[[exception]]"), "{}", output.stdout);
+    }
+    follow(EXTENDING, "", "is the brownie nut-free").says("brownie nut-free\"");
+}
+
+#[test]
 fn a_term_is_removed_when_no_exception_will_do() {
     // Each exception that would pass the text overturns this example of the rule's own.
     let policy = KIWI.replace("\"Any lychee?\"", "\"Any lychee?\", \"one kiwi tart\"");
