@@ -11,6 +11,8 @@ use crate::gate::{Decision, Gate, Match, Verdict};
 pub(super) const REACH: usize = 3;
 /// How much text on each side of the newest joint takes part, so that no turn is read many times.
 const EDGE_BYTES: usize = 96;
+/// Letters that end no word.
+const NO_ENDING: &str = "zqxj";
 
 /// The verdict on one utterance, whose offsets index `text`: its own, or that with its notes blank.
 pub(super) fn check_parts(
@@ -54,13 +56,21 @@ pub(super) fn check_across(gate: &Gate, earlier: &[&str], newest: &str) -> Optio
     }
     let newest = Some(edge(newest)).filter(|newest| !newest.trim().is_empty() && !pieces.is_empty())?;
     [" ", ""].into_iter().find_map(|joint| {
-        let joined = [&pieces.join(joint), joint, newest].concat();
-        let newest_start = joined.len() - newest.len();
-        let mut matches = gate.check_by_rules(Side::Input, &joined, None).matches;
-        matches.retain(|found| {
-            let crosses = found.start < newest_start && newest_start < found.end;
-            crosses && found.action() == Action::Block
-        });
+        let before = pieces.join(joint) + joint;
+        let newest_start = before.len();
+        let crossing = |newest: &str| {
+            let mut matches = gate.check_by_rules(Side::Input, &[&before, newest].concat(), None).matches;
+            matches.retain(|found| {
+                let crosses = found.start < newest_start && newest_start < found.end;
+                crosses && found.action() == Action::Block
+            });
+            matches
+        };
+        let mut matches = crossing(newest);
+        // A wildcard takes any ending, so "no allergies" and "large" would make one word of it.
+        if joint.is_empty() && !matches.is_empty() && !crossing(NO_ENDING).is_empty() {
+            return None;
+        }
         let mut back = newest_start - matches.iter().map(Match::start).min()?;
         let is_reached = |piece: &&&str| {
             let is_reached = back > 0;
