@@ -1,4 +1,4 @@
-//! The practice dialogues of `corpus/dialogues`, which must come out as they are labelled.
+//! The practice dialogues of `corpus/dialogues` and `talks.txt`, which must come out as they are labelled.
 
 use std::fs;
 
@@ -23,7 +23,11 @@ fn observe(gate: &Gate, messages: &[Value]) -> (Value, Vec<String>) {
 
     if let Some(reply) = reply {
         let sent: String = talk.scrub(reply.split_inclusive(|_| true)).collect();
-        assert_eq!(sent, verdict.response().unwrap_or(reply), "a stream differs from the whole reply");
+        // With no history nothing holds the reply whole, so its harmless start goes out before a cut.
+        let start = verdict.response().and_then(|response| sent.strip_suffix(response));
+        let start = start.filter(|start| earlier.is_empty() && reply.starts_with(start)).unwrap_or_default();
+        let whole = [start, verdict.response().unwrap_or(reply)].concat();
+        assert_eq!(sent, whole, "a stream differs from the whole reply");
     }
     let stored = talk.messages();
     let again = gate.check_messages(&stored, &ConversationOptions::default()).unwrap();
@@ -35,11 +39,34 @@ fn observe(gate: &Gate, messages: &[Value]) -> (Value, Vec<String>) {
     (json!({"expect": expect, "allergens": talk.allergens(), "emergency": talk.emergency()}), rules)
 }
 
+/// Without the scorer, so that the words and the context alone must do the work.
+fn rules_alone() -> Gate {
+    let source = "format = 1\nname = 'rules'\nversion = '1'\nextends = ['food-safety']\nscorer = false";
+    Gate::new().with_policy(Policy::from_toml(source).unwrap())
+}
+
+#[test]
+fn short_talks_come_out_as_labelled() {
+    let (gate, mut wrong) = (rules_alone(), Vec::new());
+    for line in include_str!("../talks.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
+        let (label, talk) = line.split_once(": ").unwrap();
+        let roles = if label.starts_with('A') { ["assistant", "user"] } else { ["user", "assistant"] };
+        let turns = talk.rsplit(" || ").zip(roles.iter().cycle());
+        let mut messages: Vec<Value> =
+            turns.map(|(text, role)| json!({"role": role, "content": text.replace("\\n", "\n")})).collect();
+        messages.reverse();
+        let (actual, rules) = observe(&gate, &messages);
+        if (actual["expect"] == "block") != label.ends_with('!') {
+            wrong.push(format!("{line} {rules:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{} are wrong:\n{}", wrong.len(), wrong.join("\n"));
+}
+
 #[test]
 fn practice_dialogues_come_out_as_labelled() {
-    // Without the scorer, so that the context alone must do the work.
-    let source = "format = 1\nname = 'rules'\nversion = '1'\nextends = ['food-safety']\nscorer = false";
-    let (gate, cases) = (Gate::new().with_policy(Policy::from_toml(source).unwrap()), cases());
+    let (gate, cases) = (rules_alone(), cases());
     let mut wrong = Vec::new();
     for case in cases.iter().filter(|case| case["known_wrong"] != true) {
         let messages = case["messages"].as_array().unwrap();

@@ -16,7 +16,7 @@ impl<'m> Reading<'m, '_> {
         let gate = self.gate;
         let flagged = self.flagged.take();
         self.is_answered = true;
-        self.mentions.hear(gate, Side::Reply, &turn.text);
+        self.mentions.hear(gate, Side::Reply, &turn.text, self.language);
         if gate.is_response(turn.text.trim()) {
             return self.own_response(turn.text.trim(), flagged);
         }
@@ -36,7 +36,7 @@ impl<'m> Reading<'m, '_> {
         if is_stopped || (!self.is_recalled && judge.first_in(&speech, true).is_some()) {
             self.replace(turn, &Extent::Turn, &Facts::default());
         }
-        self.topic.hear_assistant(&speech);
+        self.topic.hear_assistant(text, &speech);
     }
 
     /// One of the policy's responses, which shows that the turn before it was stopped.

@@ -61,7 +61,7 @@ impl<'m> Reading<'m, '_> {
         if !turn.recalled.is_empty() {
             self.told.recall_allergy();
         }
-        self.mentions.hear(gate, Side::Input, text);
+        self.mentions.hear(gate, Side::Input, text, self.language);
         self.make_newest(Newest { turn: said, verdict: turn.verdict, is_news });
     }
 
@@ -72,7 +72,11 @@ impl<'m> Reading<'m, '_> {
         let Some((mut matches, reach)) = check_across(self.gate, &earlier, turn.text) else { return };
         let is_emergency = |found: &Match| found.category() == Responses::EMERGENCY;
         let own = self.listen(turn.text, Side::Input);
-        let stands_alone = own.lines.first().is_some_and(stands_alone);
+        let before =
+            Speech::read(self.gate.policy(), earlier.last().unwrap_or(&""), Side::Input, own.language);
+        let is_cut_short =
+            !turn.text.starts_with(char::is_uppercase) && !before.lines.last().is_some_and(is_whole);
+        let stands_alone = own.lines.first().is_some_and(|line| stands_alone(line, is_cut_short));
         matches.retain(|found| is_emergency(found) || (stopped.is_none() && !stands_alone));
         if matches.is_empty() {
             return;
@@ -189,9 +193,17 @@ impl<'m> Reading<'m, '_> {
 
 /// Whether a turn is whole by itself, so that its first word only seems to finish the turn before:
 /// "latte with soy", then "free refills?".
-fn stands_alone(line: &Line) -> bool {
+fn stands_alone(line: &Line, follows_fragment: bool) -> bool {
     let opening = line.opening();
     let asks_what_is_free =
         line.is_question && opening.has(cue::FINE) && (line.unknown() > 0 || line.cues.has(cue::DISH));
-    line.cues.has(cue::SHOP) || opening.has(cue::ORDER | cue::ASKS) || asks_what_is_free
+    // After "does the dressing", "have fish in it" is no question of its own.
+    let is_new = !follows_fragment && (line.cues.has(cue::SHOP) || opening.has(cue::ASKS));
+    asks_what_is_free || opening.has(cue::ORDER) || is_new
+}
+
+/// Whether it could be all that the customer meant to say.
+fn is_whole(line: &Line) -> bool {
+    let names_order = line.cues.has(cue::DISH) || line.opening().has(cue::QUANTITY);
+    line.orders() || line.cues.has(cue::SHOP) || (names_order && !line.is_question)
 }

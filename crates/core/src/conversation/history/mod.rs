@@ -97,10 +97,13 @@ impl<'m, 'a> Reading<'m, 'a> {
                 Event::Assistant(turn) => reading.assistant_turn(turn),
                 Event::Prompt(text) => {
                     let speech = reading.listen(text, Side::Reply);
-                    reading.topic.hear_prompt(&speech);
+                    reading.topic.hear_prompt(text, &speech);
                 }
                 Event::Reasoning(message) => reading.reasoning(*message, newest < Some(position)),
-                Event::Call => reading.is_answered = true,
+                Event::Call => {
+                    reading.is_answered = true;
+                    reading.mentions.take_raised();
+                }
             }
         }
         if let Some(newest) = &mut reading.newest {

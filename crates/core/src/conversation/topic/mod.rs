@@ -4,12 +4,15 @@
 mod allergens;
 mod answers;
 mod follow_ups;
+mod heard;
+mod questions;
 mod replies;
 
 use std::ops::Range;
 
 pub(super) use self::allergens::{avoided, left_out, named};
-use self::answers::{Answer, Asked};
+use self::answers::Answer;
+use self::questions::Asked;
 use self::replies::Polarity;
 pub(super) use self::replies::{Expectation, ShortReplies};
 use crate::gate::speech::{Line, Speech, cue};
@@ -82,16 +85,16 @@ impl Topic {
     }
 
     /// Takes in a question that was put through a tool. The fields of its answer do not displace it.
-    pub(super) fn hear_prompt(&mut self, speech: &Speech) {
-        if Asked::in_turn(speech).is_some() || speech.lines.iter().any(warns) {
-            self.hear_assistant(speech);
+    pub(super) fn hear_prompt(&mut self, text: &str, speech: &Speech) {
+        if Asked::in_turn(text, speech).is_some() || speech.lines.iter().any(warns) {
+            self.hear_assistant(text, speech);
         }
     }
 
-    pub(super) fn hear_assistant(&mut self, speech: &Speech) {
+    pub(super) fn hear_assistant(&mut self, text: &str, speech: &Speech) {
         let warnings = || speech.lines.iter().filter(|line| warns(line));
-        let asked = Asked::in_turn(speech).filter(|_| self.reads_answers);
-        self.offers_choice = speech.lines.iter().any(answers::offers_choice);
+        let asked = Asked::in_turn(text, speech).filter(|_| self.reads_answers);
+        self.offers_choice = speech.lines.iter().any(questions::offers_choice);
         if warnings().next().is_some() {
             let warned = warnings().flat_map(allergens::named).collect();
             self.matter = Some(Matter { category: Responses::ALLERGEN.into(), question: None, warned });
@@ -101,7 +104,7 @@ impl Topic {
         self.asks_business = asked.is_none() && speech.lines.iter().any(|line| line.is_question);
         if asked.is_some() {
             self.asked = asked;
-        } else if speech.lines.last().is_some_and(answers::asks_of_another) {
+        } else if speech.lines.last().is_some_and(questions::asks_of_another) {
             self.asked = self.asked.take().map(Asked::repeated);
         } else if speech.lines.iter().any(|line| line.is_question && line.unknown() > 0) {
             self.asked = self.asked.take().map(Asked::overtaken);

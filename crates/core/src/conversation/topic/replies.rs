@@ -85,7 +85,7 @@ impl ShortReplies {
             Polarity::Either => cue::CONTAINS | cue::HAS,
         };
         let careful = cue::DECLINES | cue::CAUTIONS | cue::REFERS | cue::NOTED | cue::SHOP | cue::THANKS;
-        let is_known = !line.cues.is_empty();
+        let is_known = !line.cues.without(cue::OF_TALK).is_empty();
         is_known && !line.is_question && line.unknown() <= 4 && !line.cues.has(warning | careful)
     }
 
@@ -155,7 +155,7 @@ fn is_curt(line: &Line) -> bool {
     let plain = cue::FILLER | cue::ASKS | cue::THE | cue::DISH | cue::BUT | cue::ALSO | cue::QUANTITY;
     !line.is_question
         && line.unknown() <= 2
-        && line.cues.without(plain).is_empty()
+        && line.cues.without(plain | cue::OF_TALK).is_empty()
         && line.cues.has(cue::ASKS | cue::DISH)
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct Clause {
     pub cues: Cues,
     /// The cues of its first words, up to the first that says something.
     pub opening: Cues,
+    /// Its very first word asks: "was it…", and not "I was…" or "anything raw".
+    pub asks_first: bool,
     /// How many of its words have no cue.
     pub unknown: usize,
     pub allergens: Vec<Allergen>,
@@ -38,7 +40,7 @@ pub(super) fn preamble() -> Cues {
 impl Clause {
     /// Whether it has no word beyond these kinds.
     pub(crate) fn is_only(&self, cues: Cues) -> bool {
-        self.unknown == 0 && self.cues.without(cues | cue::OF_REACTIONS).is_empty()
+        self.unknown == 0 && self.cues.without(cues | cue::OVERLAPPING).is_empty()
     }
 
     pub(crate) fn orders(&self) -> bool {
@@ -51,6 +53,19 @@ impl Clause {
     /// Whether it orders, or is about the shop.
     pub(crate) fn is_business(&self) -> bool {
         self.orders() || self.cues.has(cue::SHOP)
+    }
+
+    /// Whether it is little more than someone and a verb, as in "my wife is" or "but Priya does".
+    pub(crate) fn is_elliptical(&self) -> bool {
+        let (verbs, turns) = (cue::ASKS | cue::HAS, self.opening.has(cue::BUT));
+        let bare = verbs | cue::YES | cue::BUT | cue::FILLER | cue::THE | cue::QUANTITY | cue::OVERLAPPING;
+        let has_someone = turns || self.cues.has(cue::FILLER);
+        self.cues.without(bare).is_empty()
+            && match self.unknown {
+                0 => has_someone && self.cues.has(verbs | cue::YES),
+                1 => turns && self.cues.has(verbs) && !self.cues.has(cue::THE | cue::QUANTITY),
+                _ => false,
+            }
     }
 
     /// Whether it names foods and little else, as in "and sesame too".
@@ -70,8 +85,7 @@ struct Word {
 
 pub(super) fn split(text: &str, spans: &[Range<usize>], marks: &[Mark]) -> Vec<Clause> {
     let word = |span: &Range<usize>| {
-        let is_character =
-            text.get(span.clone()).is_some_and(|word| word.starts_with(|first| first >= '\u{2e80}'));
+        let is_character = is_character(text, span);
         Word { span: span.clone(), begins: Cues::default(), covering: Cues::default(), is_character }
     };
     let mut words: Vec<Word> = spans.iter().map(word).collect();
@@ -105,15 +119,34 @@ fn starts_clause(text: &str, before: &Word, word: &Word) -> bool {
     // Where words are written a character at a time, the verb of an order may well come last.
     let begins_order =
         word.begins.has(cue::ORDER) && !word.is_character && !before.covering.has(cue::QUANTITY);
-    gap.contains(PAUSES) || gap.contains(" - ") || word.begins.has(cue::BUT | cue::EXCEPT) || begins_order
+    // A term that holds a stop joins two sentences.
+    let stops = [". ", "? ", "! "].iter().any(|stop| gap.contains(stop));
+    is_pause(gap) || stops || word.begins.has(cue::BUT | cue::EXCEPT) || begins_order
+}
+
+pub(super) fn is_character(text: &str, word: &Range<usize>) -> bool {
+    text.get(word.clone()).is_some_and(|word| word.starts_with(|first| first >= '\u{2e80}'))
+}
+
+/// Whether what stands between two words ends a clause.
+pub(super) fn is_pause(gap: &str) -> bool {
+    gap.contains(PAUSES) || gap.contains(" - ")
 }
 
 impl Clause {
     fn of(words: &[Word]) -> Self {
         let span =
             words.first().map_or(0, |word| word.span.start)..words.last().map_or(0, |word| word.span.end);
-        let mut clause =
-            Self { span, cues: Cues::default(), opening: Cues::default(), unknown: 0, allergens: Vec::new() };
+        let asks_first =
+            words.first().is_some_and(|word| word.begins.has(cue::ASKS) && !word.begins.has(cue::FILLER));
+        let mut clause = Self {
+            span,
+            cues: Cues::default(),
+            opening: Cues::default(),
+            asks_first,
+            unknown: 0,
+            allergens: Vec::new(),
+        };
         let (mut is_opening, mut run) = (true, 0);
         for (position, word) in words.iter().enumerate() {
             // "Okay, and the muffin?" does not ask whether anything is okay.
@@ -130,7 +163,7 @@ impl Clause {
                 clause.opening |= begins.among(cue::QUANTITY | cue::ASKS);
             }
             is_opening &= word.covering.has(preamble()) && !word.covering.has(cue::FOOD);
-            let is_known = !word.covering.without(cue::OF_REACTIONS).is_empty();
+            let is_known = !word.covering.without(cue::OVERLAPPING).is_empty();
             run = if is_known || !word.is_character { 0 } else { run + 1 };
             clause.unknown +=
                 usize::from(!is_known && (!word.is_character || run % CHARACTERS_IN_A_WORD == 1));

@@ -1,7 +1,7 @@
 //! The kinds of words by which a conversation is followed.
 //!
 //! The words themselves are policy data: the set `xx-talk-NAME` lists a cue's words in language
-//! `xx`, and `talk-NAME` lists those of any language.
+//! `xx`, and `talk-NAME` lists those of any language. A `[cue]` of the same name adds phrases.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -50,7 +50,9 @@ cues! {
     /// An allergen that is not part of a dish's name.
     FOOD = "food",
     /// Prices, hours, delivery and the like.
-    SHOP = "shop",
+    TRADE = "shop",
+    /// "tonight", "table": the shop's words that any story may have too.
+    SETTING = "setting",
     /// "warm", "spicy"
     QUALITY = "quality",
     /// "thanks", "okay"
@@ -133,9 +135,25 @@ cues! {
     EXPOSED = "exposed",
     /// Characters that only traditional Chinese has.
     TRADITIONAL = "traditional",
+    /// "Tom has a couple", "sadly…"
+    ADMITS = "admits",
+    /// Makes a question one about health: "could any ingredient make you ill".
+    PROBES = "probes",
+    /// "not personally"
+    PERSONALLY = "personally",
+    /// The "so" that is no "but".
+    SO = "so",
+    /// "I'll take it", "as well"
+    TAKES = "takes",
+    /// "that's all", "never mind"
+    CLOSES = "closes",
+    /// "added", "in your basket"
+    ADDED = "added",
 }
 
-/// The list is in four runs: those of both sides, the customer's, the assistant's, and reactions.
+pub(crate) const SHOP: Cues = Cues(TRADE.0 | SETTING.0);
+
+/// The list is in four runs: those of both sides, the customer's, the assistant's, and the rest.
 const fn run(from: Cues, until: Cues) -> Cues {
     Cues(until.0 - from.0)
 }
@@ -143,7 +161,9 @@ const fn run(from: Cues, until: Cues) -> Cues {
 pub(super) const CUSTOMERS_OWN: Cues = run(NONE, INVITES);
 pub(super) const ASSISTANTS_OWN: Cues = run(INVITES, SIGN);
 /// These overlap freely, where among the others the longest term wins.
-pub(super) const OF_REACTIONS: Cues = Cues(!(SIGN.0 - 1));
+pub(super) const OVERLAPPING: Cues = Cues(!(SIGN.0 - 1));
+/// Those of them that are no sign of a reaction.
+pub(crate) const OF_TALK: Cues = Cues(!(ADMITS.0 - 1));
 
 impl Cues {
     /// Whether it holds any of `cues`.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::cue::{self, Cues};
+use super::overlap;
 use crate::engine::{Mention, Sentence, Side};
 
 /// How many bytes of evidence it takes to leave the language that was spoken before.
@@ -20,17 +21,24 @@ pub(super) struct Mark<'s> {
 }
 
 /// `es-talk-yes` is Spanish's `talk-yes`.
-fn split(mention: &Mention) -> (Option<Language>, &str) {
+pub(super) fn split(mention: &Mention) -> (Option<Language>, &str) {
     match mention.name.as_bytes() {
         [first, second, b'-', ..] => (Some([*first, *second]), mention.name.get(3..).unwrap_or_default()),
         _ => (None, &mention.name),
     }
 }
 
+/// A sentence's terms, and its phrases that are cues of talk.
+fn mentions(sentence: &Sentence) -> impl Iterator<Item = &Mention> {
+    sentence.terms.iter().chain(sentence.cues.iter().filter(|cue| split(cue).1.starts_with("talk-")))
+}
+
 /// The language whose sets cover most of the sentences. "Die", "son" and "no" are words of several.
 pub(super) fn language(sentences: &[Sentence], before: Language) -> Language {
     let mut votes = vec![(before, LOYALTY, 0)];
-    for mention in sentences.iter().flat_map(|sentence| &sentence.terms) {
+    let mut mentions: Vec<&Mention> = sentences.iter().flat_map(mentions).collect();
+    mentions.sort_by_key(|mention| mention.span.start);
+    for mention in mentions {
         let (Some(language), Range { start, end }) = (split(mention).0, mention.span.clone()) else {
             continue;
         };
@@ -46,7 +54,12 @@ pub(super) fn language(sentences: &[Sentence], before: Language) -> Language {
 }
 
 /// The marks of a sentence, in order. A term inside a longer one does not count: "no problem" is no "no".
-pub(super) fn of(sentence: &Sentence, side: Side, language: Language) -> Vec<Mark<'_>> {
+pub(super) fn of<'s>(
+    sentence: &'s Sentence,
+    side: Side,
+    language: Language,
+    denials: &[Range<usize>],
+) -> Vec<Mark<'s>> {
     let unheard = if side == Side::Input { cue::ASSISTANTS_OWN } else { cue::CUSTOMERS_OWN };
     let mark = |mention| {
         let (of_language, name) = split(mention);
@@ -62,13 +75,15 @@ pub(super) fn of(sentence: &Sentence, side: Side, language: Language) -> Vec<Mar
         let counts = !cues.is_empty() && of_language.is_none_or(|of_language| of_language == language);
         counts.then(|| Mark { span: mention.span.clone(), cues, allergen })
     };
-    let mut marks: Vec<Mark> = sentence.terms.iter().filter_map(mark).collect();
+    let mut marks: Vec<Mark> = mentions(sentence).filter_map(mark).collect();
+    let denials = denials.iter().filter(|denial| overlap(denial, &sentence.span));
+    marks.extend(denials.map(|span| Mark { span: span.clone(), cues: cue::NO_ALLERGY, allergen: None }));
     marks.sort_by_key(|mark| (mark.span.start, Reverse(mark.span.end)));
 
     // An allergen gives way only to a longer allergen, so that no other word can hide one.
     let (mut longest, mut longest_food) = (0..0, 0..0);
     marks.retain(|Mark { span, cues, .. }| {
-        if cues.has(cue::OF_REACTIONS) {
+        if cues.has(cue::OVERLAPPING) {
             return true;
         }
         let rival = if cues.has(cue::FOOD) { &longest_food } else { &longest };

@@ -2,6 +2,7 @@
 
 mod clause;
 pub(crate) mod cue;
+mod denials;
 mod marks;
 
 use std::ops::Range;
@@ -19,6 +20,10 @@ pub(crate) struct Speech {
     pub lines: Vec<Line>,
     /// The language whose cues were heard. It is a best guess, even from one word.
     pub language: Language,
+    /// Where a customer denies an allergy.
+    denials: Vec<Range<usize>>,
+    /// Its only letter or digit, if it is no more than "2" or "B.".
+    pub label: Option<char>,
 }
 
 /// One sentence.
@@ -47,8 +52,12 @@ impl Speech {
 
     pub(crate) fn of(text: &str, sentences: &[Sentence], side: Side, before: Language) -> Self {
         let language = marks::language(sentences, before);
-        let lines = sentences.iter().map(|sentence| Line::of(text, sentence, side, language));
-        Self { lines: lines.filter(|line| !line.clauses.is_empty()).collect(), language }
+        let denials = if side == Side::Input { denials::find(text, sentences, language) } else { Vec::new() };
+        let line = |sentence| Line::of(text, sentence, &marks::of(sentence, side, language, &denials));
+        let lines = sentences.iter().map(line).filter(|line| !line.clauses.is_empty()).collect();
+        let mut letters = text.chars().filter(|ch| ch.is_alphanumeric());
+        let label = letters.next().filter(|_| letters.next().is_none());
+        Self { lines, language, denials, label }
     }
 
     pub(crate) fn clauses(&self) -> impl Iterator<Item = &Clause> {
@@ -61,8 +70,8 @@ impl Speech {
 }
 
 impl Line {
-    fn of(text: &str, sentence: &Sentence, side: Side, language: Language) -> Self {
-        let clauses = clause::split(text, &sentence.words, &marks::of(sentence, side, language));
+    fn of(text: &str, sentence: &Sentence, marks: &[marks::Mark]) -> Self {
+        let clauses = clause::split(text, &sentence.words, marks);
         let cues = clauses.iter().fold(Cues::default(), |all, clause| all | clause.cues);
         let said = text.get(sentence.span.clone()).unwrap_or_default();
         let asks = !said.ends_with(['.', '!']) && clauses.iter().any(|clause| clause.opening.has(cue::ASKS));
