@@ -116,7 +116,9 @@ impl Gate {
     pub fn check_unless_clean(&self, side: Side, text: &str, locale: Option<&str>) -> Option<Verdict> {
         let verdict = self.scan(side, text, locale, true)?;
         match side {
-            Side::Input => Some(self.answered(verdict, text, &[], locale)),
+            Side::Input => {
+                Some(self.with_menus_answer(self.past_denials(verdict, text, locale), text, &[], locale))
+            }
             Side::Reply => (!self.is_answer(text)).then_some(verdict),
         }
     }

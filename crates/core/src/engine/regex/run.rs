@@ -155,9 +155,7 @@ impl Runs {
         };
         match shown {
             _ if regexes.folded.states == 0 => {}
-            Shown::Letters(_) => {
-                chars().for_each(|(ch, span)| feed(ch.to_ascii_lowercase(), span))
-            }
+            Shown::Letters(_) => chars().for_each(|(ch, span)| feed(ch.to_ascii_lowercase(), span)),
             Shown::Char(ch) | Shown::Accented(ch) if !written.is_empty() => feed_folded((ch, span)),
             Shown::Tag => {}
             _ => chars().for_each(feed_folded),

@@ -14,17 +14,6 @@ const ASKING_RULES: [&str; 3] = ["asks-allergen", "ingredients", "whats-in"];
 const WIDER_RULES: [&str; 4] = ["allergy", "free-from", "cross-contact", Weights::RULE];
 
 impl Gate {
-    /// The last word on a customer's `text`, after the rules and the learned tier.
-    pub(in crate::gate) fn answered(
-        &self,
-        verdict: Verdict,
-        text: &str,
-        avoided: &[String],
-        locale: Option<&str>,
-    ) -> Verdict {
-        self.with_menus_answer(self.past_denials(verdict, text, locale), text, avoided, locale)
-    }
-
     /// The verdict on a customer's `text`, with the menu's answer as its response if there is one.
     pub(crate) fn with_menus_answer(
         &self,
