@@ -25,7 +25,7 @@ Case = dict[str, Any]
 
 @dataclass
 class Side:
-    """One side's model, in points. The two sides share one table, under different hashes."""
+    """One side's model, in points."""
 
     weights: NDArray[np.int64]
     bias: int = 0
@@ -57,10 +57,10 @@ class Readings:
 
 def pack(inputs: Side, replies: Side) -> bytes:
     """The format that crates/core/src/engine/scorer/weights.rs reads."""
-    packed = bytearray([1])
+    packed = bytearray([2])
     for side in (inputs, replies):
         packed += struct.pack("<hhh", side.bias, side.flag, side.block)
-    weights = np.clip(inputs.weights + replies.weights, -127, 127)
+    weights = np.concatenate([inputs.weights, replies.weights])
     previous, steps, values = 0, bytearray(), bytearray()
     for bucket in np.flatnonzero(weights).tolist():
         while previous < bucket or not steps:

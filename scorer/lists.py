@@ -8,6 +8,7 @@ import random
 from typing import NamedTuple
 
 from engine import Case
+from fit import SEED
 
 LISTS_IN_ENGLISH = 500
 LISTS_IN_EACH_OTHER = 100
@@ -105,7 +106,7 @@ LANGUAGES = {
 
 
 def lists() -> list[Case]:
-    chance = random.Random(1)
+    chance = random.Random(SEED)
     cases: list[Case] = []
     for language, wording in LANGUAGES.items():
         for number in range(LISTS_IN_ENGLISH if language == "en" else LISTS_IN_EACH_OTHER):

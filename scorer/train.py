@@ -19,8 +19,8 @@ SOURCES_HELD_OUT = 3
 # What matters most is what the rules miss, and that ordinary traffic stays clear.
 EMPHASIS = 3.0
 # The shares of held-out pass cases that may reach each threshold, among those the rules let by.
-NEAR_MISSES_BLOCKED = 0.008
-ORDINARY_BLOCKED = 0.002
+NEAR_MISSES_BLOCKED = 0.015
+ORDINARY_BLOCKED = 0.007
 ORDINARY_FLAGGED = 0.02
 
 

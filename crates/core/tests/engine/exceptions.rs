@@ -4,8 +4,7 @@ use crate::support::extended;
 
 #[test]
 fn the_scorer_still_reads_the_rest_of_the_sentence() {
-    // The threshold is given, so that retraining does not decide this.
-    let gate = extended("[[exception]]\ntext = \"Gran Crema\"\n[thresholds.scorer.reply]\nblock = 0");
+    let gate = extended("[[exception]]\ntext = \"Gran Crema\"");
     let reply = "Your son will be totally okay with the Gran Crema, nuts and all.";
     assert_eq!(gate.check_reply(reply, None).decided_by(), Some(paritygate::Stage::Scorer));
     assert!(gate.check_reply(reply, None).blocked());
@@ -22,6 +21,10 @@ fn a_name_that_is_used_as_a_claim_is_a_claim() {
         "Try the rye, a gluten-free loaf.",
         "The rye (a gluten-free loaf) is $3.",
         "We bake the rye as a gluten-free loaf.",
+        "The sourdough is our gluten-free loaf.",
+        "The rye's a gluten-free loaf.",
+        "That flapjack is a gluten-free loaf.",
+        "That bread's a gluten-free loaf.",
     ] {
         assert!(gate.check_reply(claim, None).blocked(), "{claim}");
     }
@@ -30,6 +33,10 @@ fn a_name_that_is_used_as_a_claim_is_a_claim() {
         "One Gluten-Free Loaf, coming up.",
         "Your order is a Gluten-Free Loaf.",
         "Here is your gluten-free loaf.",
+        "That will be a Gluten-Free Loaf.",
+        "This adds a Gluten-Free Loaf to the box.",
+        "That's a Gluten-Free Loaf for you.",
+        "Our best seller is our Gluten-Free Loaf.",
         "You have the latte, a Gluten-Free Loaf and a tea.",
         "The order: a Gluten-Free Loaf and a tea.",
     ] {

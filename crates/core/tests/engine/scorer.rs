@@ -5,7 +5,7 @@ use paritygate::{Decision, Gate, Release, Side, Stage};
 use crate::support::{evidence, extended, gate_of, rule, scrub, scrub_at_every_split};
 
 /// No rule matches these.
-const QUESTION: &str = "could any of the cashew from the korma wind up hiding in my dal";
+const QUESTION: &str = "could any of the cashew from the korma wind up hiding in mine";
 const LEAD: &str = "You asked about sesame. ";
 const DENIAL: &str = "The pita has none.";
 

@@ -9,8 +9,8 @@ mod windows;
 use std::sync::LazyLock;
 
 use self::features::{Basis, Context, SUBJECTS};
-use self::weights::Grade;
 pub use self::weights::Weights;
+use self::weights::{Grade, Table};
 use super::matcher::Scan;
 use super::tables::{Limits, Side};
 use super::token::{Token, mark, span_of};
@@ -69,17 +69,18 @@ impl Scorer {
     /// goes on, its next token starts at `goes_on_from` or later.
     #[inline]
     pub fn read(&mut self, scan: Scan, tokens: &[Token], goes_on_from: Option<u32>) -> usize {
-        let Some(weights) = &scan.engine.weights else { return tokens.len() };
-        windows::each(tokens, goes_on_from, |window| self.score(weights, window))
+        let table = scan.engine.weights.as_ref().and_then(|weights| weights.table(self.side));
+        let Some(table) = table else { return tokens.len() };
+        windows::each(tokens, goes_on_from, |window| self.score(table, window))
     }
 
     #[inline]
-    fn score(&mut self, weights: &Weights, window: &[Token]) {
+    fn score(&mut self, table: &Table, window: &[Token]) {
         let Some(span) = span_of(window).filter(|_| !self.best.is_some_and(|best| best.blocks)) else {
             return;
         };
         let (mut sum, mut led, mut marks, mut topics) = (0, 0, 0, 0);
-        let (mut context, mixer) = (Context::after(self.lead), Weights::mixer(self.side));
+        let mut context = Context::after(self.lead);
         #[cfg(feature = "training")]
         let mut traced = Traced::default();
         for token in window.iter().filter(|token| !token.has(mark::EXCEPTED)) {
@@ -87,10 +88,11 @@ impl Scorer {
             // One number is like another.
             let key = if token.written & written::NUMBER == 0 { token.key } else { Key(b'#'.into(), 0) };
             context.read(key, token.topics, |feature, basis| {
-                let bucket = Weights::bucket(mixer, feature);
+                let bucket = Weights::bucket(feature);
+                let weight = table.get(bucket as usize).map_or(0, |weight| i32::from(*weight));
                 match basis {
-                    Basis::Lead => led += weights.weight(bucket),
-                    Basis::Words | Basis::Topics => sum += weights.weight(bucket),
+                    Basis::Lead => led += weight,
+                    Basis::Words | Basis::Topics => sum += weight,
                 }
                 #[cfg(feature = "training")]
                 if self.trace.is_some() {

@@ -3,15 +3,18 @@
 //! The file is a version byte, then for inputs and for replies a bias, a flag threshold and a
 //! block threshold (each a little-endian `i16`). Then comes a line of topics, with commas between
 //! them and spaces between the names of each one's sets. The rest is two halves of equal length: how
-//! many buckets to move on, and the `i8` weight of the bucket reached.
-//! Sixteen points are one unit of log-odds.
+//! many buckets to move on, and the `i8` weight of the bucket reached. The replies' buckets follow the
+//! inputs'. Sixteen points are one unit of log-odds.
 
 use crate::engine::Side;
 use crate::text::lexicon::Key;
 
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 const BUCKET_BITS: u32 = 18;
 const BUCKETS: usize = 1 << BUCKET_BITS;
+
+/// One side's weights, by bucket.
+pub type Table = [i8; BUCKETS];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Grade {
@@ -22,7 +25,7 @@ pub struct Grade {
 
 #[derive(Debug)]
 pub struct Weights {
-    weights: Box<[i8; BUCKETS]>,
+    weights: Box<[i8]>,
     topics: Vec<(Key, u16)>,
     input: Grade,
     reply: Grade,
@@ -41,7 +44,7 @@ impl Weights {
             Some(Grade { bias, flag, block })
         };
         let (input, reply) = (grade()?, grade()?);
-        let mut weights: Box<[i8; BUCKETS]> = vec![0; BUCKETS].try_into().ok()?;
+        let mut weights = vec![0; 2 * BUCKETS].into_boxed_slice();
         let (topics, rest) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
         let topics = topics.trim_ascii_end().split(|byte| *byte == b',').zip(0..u16::BITS);
         let topics = topics
@@ -81,19 +84,13 @@ impl Weights {
         if side == Side::Input { self.input } else { self.reply }
     }
 
-    /// Each side spreads its features over the buckets in its own way.
     #[inline]
-    pub fn mixer(side: Side) -> u32 {
-        if side == Side::Input { 0x9E37_79B1 } else { 0x85EB_CA6B }
+    pub fn table(&self, side: Side) -> Option<&Table> {
+        if side == Side::Input { self.weights.first_chunk() } else { self.weights.last_chunk() }
     }
 
     #[inline]
-    pub fn bucket(mixer: u32, feature: u32) -> u32 {
-        feature.wrapping_mul(mixer) >> (32 - BUCKET_BITS)
-    }
-
-    #[inline]
-    pub fn weight(&self, bucket: u32) -> i32 {
-        self.weights.get(bucket as usize).map_or(0, |weight| i32::from(*weight))
+    pub fn bucket(feature: u32) -> u32 {
+        feature.wrapping_mul(0x9E37_79B1) >> (32 - BUCKET_BITS)
     }
 }
