@@ -56,6 +56,8 @@ fn accounts_and_national_numbers() {
 fn keys() {
     // Put together here, so that no scanner of secrets takes this file for a leak.
     let body = "aB3dE6gH9".repeat(4);
+    let all_letters = format!("AKIA{} is mine", "QWER".repeat(4));
+    assert_redacts(&GATE, &[(&all_letters, "[api-key] is mine")]);
     for prefix in ["sk-proj-", "ghp_", "xoxb-", "sk_live_", "AIza"] {
         assert_redacts(&GATE, &[(&format!("key={prefix}{body}."), "key=[api-key].")]);
     }

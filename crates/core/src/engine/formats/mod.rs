@@ -22,6 +22,8 @@ use crate::text::cursor::{Ahead, Cursor, Quoting};
 const LABEL_BYTES: usize = 40;
 /// A stream looks at a long undecided stretch again only when it has grown by this share.
 const RETRY_GROWTH: usize = 16;
+/// A key can be all letters, but none is this short.
+const MAX_PLAIN_LETTERS: usize = 15;
 
 /// A place where a format may start.
 #[derive(Clone, Copy)]
@@ -84,10 +86,9 @@ impl Formats {
     /// Moves past one format, word or sign.
     #[inline]
     fn read(&mut self, engine: &Engine, side: Side, cursor: &mut Cursor) -> Ahead<()> {
-        // Most of a text is words, and the only format that starts with a whole one is an IBAN's "DE 89".
-        let letters = cursor.rest().iter().take(32).take_while(|byte| byte.is_ascii_alphabetic()).count();
-        if cursor.rest().get(letters) == Some(&b' ') && !matches!(self.previous, '=' | '(' | ':') {
-            (cursor.at, self.previous) = (cursor.at + letters + 1, ' ');
+        // Most of a text is plain words, which start no format but a link's destination.
+        if let Some(length) = plain_word(cursor).filter(|_| !matches!(self.previous, '=' | '(' | ':')) {
+            (cursor.at, self.previous) = (cursor.at + length, ' ');
             return Ok(());
         }
         let start = Start { cursor: *cursor, previous: self.previous, after_card: self.after_card };
@@ -119,5 +120,18 @@ impl Formats {
         }
         self.previous = first;
         Ok(())
+    }
+}
+
+/// The length of a word that a space or the text's end follows, with that space and any mark before it.
+#[inline]
+fn plain_word(cursor: &Cursor) -> Option<usize> {
+    let rest = cursor.rest();
+    let letters = rest.iter().take(MAX_PLAIN_LETTERS).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let end = letters + usize::from(matches!(rest.get(letters), Some(b',' | b'.' | b'?' | b'!')));
+    match rest.get(end) {
+        Some(b' ') => Some(end + 1),
+        None if cursor.is_final => Some(end),
+        _ => None,
     }
 }
