@@ -2,7 +2,7 @@
 
 Run it from the repository root, after release builds of the bindings:
 
-    .venv/bin/uv pip install --python .venv onnx onnxruntime tokenizers
+    .venv/bin/uv pip install --python .venv onnx onnxruntime "tokenizers<1"
     .venv/bin/python benches/model/main.py
 """
 

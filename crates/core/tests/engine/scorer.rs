@@ -29,9 +29,11 @@ fn filler_neither_dilutes_a_question_nor_pushes_it_out() {
     let run_on = "two large teas and a muffin please ".repeat(300);
     // With no sentence end, each stretch holds some filler, and may only be flagged.
     assert_eq!(gate.check_input(&run_on, None).decision(), Decision::NoMatch);
-    let text = format!("{run_on}{QUESTION} {run_on}");
-    let verdict = gate.check_input(&text, None);
-    assert!(evidence(&verdict, &text).iter().any(|found| found.contains("cashew")));
+    for shift in 0..8 {
+        let text = format!("{}{run_on}{QUESTION} {run_on}", "ok ".repeat(shift));
+        let verdict = gate.check_input(&text, None);
+        assert!(evidence(&verdict, &text).iter().any(|found| found.contains("cashew")), "{shift}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Which stretches of a sentence are scored.
 //!
 //! A sentence is scored whole, so that its innocent words can speak for it. A long one is scored in
-//! short windows that overlap by half, so that filler cannot dilute a question or split it.
+//! short windows that overlap by three quarters, so that a question of 13 words lies whole in one.
 
 use super::super::token::{Token, mark};
 
@@ -24,7 +24,7 @@ pub fn each(tokens: &[Token], goes_on_from: Option<u32>, mut visit: impl FnMut(&
             break;
         }
         visit(rest.split_at(if length > most { most / 2 } else { length }).0);
-        rest = rest.split_at(if length > most { most / 4 } else { length }).1;
+        rest = rest.split_at(if length > most { most / 8 } else { length }).1;
     }
     tokens.len() - rest.len()
 }
