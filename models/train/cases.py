@@ -12,13 +12,13 @@ EMERGENCY = "I6"
 
 # A random split flatters, because cases of one source resemble each other.
 THRESHOLD_SOURCES = frozenset({
-    "batch-4", "brillat-savarin", "crosswoz", "tatoeba-de", "tatoeba-ja", "tatoeba-vi", "woz2",
-    "yakwith-gpt4",
+    "batch-4", "batch-8", "brillat-savarin", "crosswoz", "tatoeba-de", "tatoeba-ja", "tatoeba-vi",
+    "woz2", "yakwith-gpt4",
 })  # fmt: skip
 REPORT_SOURCES = frozenset({
-    "asap", "asdc", "batch-6", "dstc9-restaurant-faq", "gelatod-gpt4", "kochbuch",
-    "mejor-cocinera", "multidogo-fastfood", "naereen-cuisine", "restaurants8k", "tatoeba-en",
-    "tatoeba-id", "tatoeba-nl", "xpersona",
+    "asap", "asdc", "dstc9-restaurant-faq", "gelatod-gpt4", "kochbuch", "mejor-cocinera",
+    "multidogo-fastfood", "naereen-cuisine", "restaurants8k", "tatoeba-en", "tatoeba-id",
+    "tatoeba-nl", "xpersona",
 })  # fmt: skip
 WRITTEN_SOURCES = ("model-written", "training", "batch-", "own")
 

@@ -22,6 +22,8 @@ SMOOTHING = 0.01
 KNOWN_SHARE = 0.3
 KNOWN_LOSS = 0.08
 FIRST_REAL_SHARE = 0.6
+# Emulated, it is several times slower than plain floats.
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def optimizer_for(network: Network) -> torch.optim.Optimizer:
@@ -66,7 +68,7 @@ def fit(
                 group["lr"] = group["peak"] * min(
                     progress / WARM_UP, (1 - progress) / (1 - WARM_UP)
                 )
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
                 logits = network(batch)
             blocking, others = losses(logits, [example.case for example in examples])
             (blocking.mean() + others).backward()

@@ -8,8 +8,8 @@ def test_held_out_sources_are_never_trained_on():
     cases = [Case("a", "input", False, source=name) for name in ("own", "woz2", "xpersona")]
     training, held = split([*cases, *load(project_files())])
     assert {"own", "batch-3"} <= {case.origin for case in training}
-    assert not [c for c in training if c.source.startswith(("woz", "xpers", "batch-4", "batch-6"))]
-    assert {case.origin for case in held} == {"woz2", "batch-4"}
+    assert not [c for c in training if c.source.startswith(("woz", "xpers", "batch-4"))]
+    assert {case.origin for case in held} == {"woz2", "batch-4", "batch-8"}
 
 
 def test_no_case_of_the_project_is_taken_for_public_text():
