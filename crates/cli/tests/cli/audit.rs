@@ -127,3 +127,41 @@ fn a_stale_policy_is_named_with_its_greatest_age() {
         assert_eq!(output.stdout.contains("stale by up to 2h"), status == 1);
     }
 }
+
+#[test]
+fn shadow_mode_beside_or_after_enforcement_fails() {
+    let shell = Shell::new();
+    let at = |time: &str| {
+        let mut event = event(TINY_POLICY, "python", 1, "peanut");
+        event["time"] = json!(format!("1970-01-01T{time}:00.000Z"));
+        event
+    };
+    for (events, status) in [
+        (vec![at("09:00"), in_shadow(at("09:01"))], 1),
+        (vec![at("09:00"), in_shadow(at("12:00")), at("12:01")], 1),
+        // Instances are switched over one at a time.
+        (vec![in_shadow(at("08:00")), at("09:00"), in_shadow(at("09:05")), at("09:06")], 0),
+    ] {
+        shell.write_rows("events.jsonl", &events);
+        let output = shell.run_tiny("audit events.jsonl --strict").exits(status);
+        assert_eq!(output.stdout.contains("in shadow mode"), status == 1);
+    }
+}
+
+#[test]
+fn a_changed_policy_passes_unless_an_instance_keeps_the_old_one() {
+    let (shell, old) = (Shell::new(), TINY_POLICY.replace("our staff", "the staff"));
+    let (old, new) =
+        (|day| event(&old, "node", day, "peanut"), |day| event(TINY_POLICY, "node", day, "peanut"));
+    let mut stale = old(1);
+    stale["policy_stale_seconds"] = json!(60);
+    for (events, status) in [
+        (vec![old(4), new(5)], 0),
+        (vec![stale, new(2), old(3), new(9)], 0),
+        (vec![old(1), new(2), old(5), new(5)], 1),
+    ] {
+        shell.write_rows("events.jsonl", &events);
+        let output = shell.run_tiny("audit events.jsonl --strict").exits(status);
+        assert_eq!(output.stdout.contains("differing policies"), status == 1);
+    }
+}

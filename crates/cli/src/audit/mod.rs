@@ -1,22 +1,25 @@
 //! `paritygate audit`: what a trail of audit events says, and where it has gone quiet.
 
+mod runtime;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use paritygate::audit::{Check, Event, SCHEMA};
+use paritygate::audit::{Event, SCHEMA};
 use paritygate::{Action, Decision};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::runtime::{Outcomes, Runtime};
 use crate::Status;
 use crate::eval::FORMAT;
 use crate::input::Lines;
 use crate::policy::PolicyArg;
 use crate::stats::parse_fraction;
-use crate::terminal::{self, Table, percent, visible};
+use crate::terminal::{self, Table, visible};
 
 /// For each file. The rest are only counted.
 const MAX_TORN_LINES_NAMED: usize = 20;
@@ -51,77 +54,6 @@ fn parse_time(text: &str) -> Result<SystemTime, humantime::TimestampError> {
 }
 
 #[derive(Default, Serialize)]
-struct Outcomes {
-    block: u64,
-    flag: u64,
-    no_match: u64,
-    not_evaluated: u64,
-}
-
-impl Outcomes {
-    fn add(&mut self, decision: Decision) {
-        *match decision {
-            Decision::Block => &mut self.block,
-            Decision::Flag => &mut self.flag,
-            Decision::NoMatch => &mut self.no_match,
-            _ => &mut self.not_evaluated,
-        } += 1;
-    }
-
-    fn add_row(&self, table: &mut Table, name: &str) {
-        table.row(&[&name, &self.block, &self.flag, &self.no_match, &self.not_evaluated]);
-    }
-}
-
-#[derive(Default, Serialize)]
-struct Runtime {
-    outcomes: Outcomes,
-    policies: BTreeMap<String, u64>,
-    /// The longest that its policy went without a refresh that was due.
-    policy_stale_seconds: u64,
-    #[serde(skip)]
-    last_event: Option<SystemTime>,
-    #[serde(skip)]
-    last_block: Option<SystemTime>,
-    #[serde(skip)]
-    last_enforced: Option<SystemTime>,
-    #[serde(skip)]
-    has_shadow_events: bool,
-}
-
-impl Runtime {
-    /// A gate that is there but stops nothing, or is out of date, looks as healthy as any other.
-    fn warnings(&self, name: &str, args: &Args) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let age =
-            self.last_event.zip(self.last_enforced).and_then(|(end, time)| end.duration_since(time).ok());
-        match self.last_enforced.filter(|_| self.has_shadow_events) {
-            None if self.has_shadow_events => {
-                warnings.push(format!("{name}: nothing was enforced; the gate is in shadow mode"));
-            }
-            Some(time) if age.is_some_and(|age| age > args.window) => {
-                let time = humantime::format_rfc3339_seconds(time);
-                warnings
-                    .push(format!("{name}: nothing was enforced after {time}; the gate is in shadow mode"));
-            }
-            _ => {}
-        }
-        let Outcomes { block, flag, no_match, not_evaluated } = self.outcomes;
-        let share = not_evaluated as f64 / (block + flag + no_match + not_evaluated) as f64;
-        if share > args.max_not_evaluated {
-            let (share, most) = (percent(share), percent(args.max_not_evaluated));
-            warnings.push(format!("{name}: {share} of checks were not_evaluated; {most} is allowed"));
-        }
-        if self.policy_stale_seconds > 0 {
-            let stale = humantime::format_duration(Duration::from_secs(self.policy_stale_seconds));
-            warnings
-                .push(format!("{name}: its policy could not be refreshed, and was stale by up to {stale}"));
-        }
-        warnings
-    }
-}
-
-#[derive(Default, Serialize)]
 struct Summary {
     format: u32,
     events: u64,
@@ -147,7 +79,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let silent = live_rules.filter(|rule| !summary.rules.contains_key(rule.id));
     summary.rules_never_fired = silent.map(|rule| rule.id.to_owned()).collect();
     summary.warnings.extend([summary.silences(args), summary.policy_warnings(gate.id())].concat());
-    summary.warnings.extend(summary.runtimes.iter().flat_map(|(name, runtime)| runtime.warnings(name, args)));
+    for (name, runtime) in &summary.runtimes {
+        summary.warnings.extend(runtime.warnings(args).iter().map(|warning| format!("{name}: {warning}")));
+    }
     terminal::report(&summary, args.json)?;
     Ok(Status::stopped_if(args.strict && !summary.warnings.is_empty()))
 }
@@ -204,21 +138,8 @@ impl Summary {
     fn add(&mut self, event: Event, time: SystemTime) {
         self.events += 1;
         self.outcomes.add(event.decision);
-        let runtime = self.runtimes.entry(event.runtime).or_default();
-        runtime.outcomes.add(event.decision);
-        *runtime.policies.entry(event.policy).or_default() += 1;
-        runtime.last_event = runtime.last_event.max(Some(time));
-        runtime.policy_stale_seconds =
-            runtime.policy_stale_seconds.max(event.policy_stale_seconds.unwrap_or(0));
-        runtime.has_shadow_events |= !event.enforced;
-        // Shadow mode, too, stops a tool call that names the customer.
-        if event.enforced && event.check != Check::ToolCall {
-            runtime.last_enforced = runtime.last_enforced.max(Some(time));
-        }
-        if event.decision == Decision::Block {
-            runtime.last_block = runtime.last_block.max(Some(time));
-            self.blocks_not_enforced += u64::from(!event.enforced);
-        }
+        self.runtimes.entry(event.runtime.clone()).or_default().add(&event, time);
+        self.blocks_not_enforced += u64::from(event.decision == Decision::Block && !event.enforced);
         for rule in event.rules {
             *self.rules.entry(rule).or_default() += 1;
         }
@@ -248,15 +169,12 @@ impl Summary {
     }
 
     fn policy_warnings(&self, given: &str) -> Vec<String> {
-        let policies = || self.runtimes.values().map(|runtime| runtime.policies.keys());
-        let seen: BTreeSet<_> = policies().flatten().map(String::as_str).collect();
+        let newest: BTreeSet<_> = self.runtimes.values().filter_map(Runtime::newest_policy).collect();
         let mut warnings = Vec::new();
-        if policies().any(|own| own.len() < seen.len()) {
+        if newest.len() > 1 {
             warnings.push("the runtimes have differing policies".to_owned());
-        } else if seen.len() > 1 {
-            warnings.push("the policy changed, or instances have differing policies".to_owned());
         }
-        if !seen.is_empty() && !seen.contains(given) {
+        if !newest.is_empty() && !self.runtimes.values().any(|runtime| runtime.policies.contains_key(given)) {
             warnings.push(format!(
                 "no event comes from {given}, whose rules are listed; name yours with --policy"
             ));
