@@ -41,6 +41,8 @@ pub struct Item {
     pub aliases: Vec<String>,
     pub allergens: BTreeMap<String, Presence>,
     pub recorded: BTreeSet<String>,
+    /// A note says that its row cannot be relied on, so no allergen counts as absent.
+    pub is_unsure: bool,
     /// The cell that gave the id.
     pub place: String,
 }
@@ -136,7 +138,11 @@ impl Import {
             }
             _ = writeln!(out, "contains = {}", Value::from(item.with(Presence::Contains)));
             _ = writeln!(out, "may_contain = {}", Value::from(item.with(Presence::May)));
-            _ = writeln!(out, "recorded = {}", Value::from(in_order(&item.recorded)));
+            _ = writeln!(
+                out,
+                "recorded = {}",
+                Value::from(in_order(item.recorded.iter().filter(|_| !item.is_unsure)))
+            );
         }
         out
     }
@@ -152,7 +158,7 @@ impl Import {
         let bare: Vec<&str> = self
             .items
             .iter()
-            .filter(|item| item.allergens.is_empty())
+            .filter(|item| item.allergens.is_empty() && !item.is_unsure)
             .map(|item| item.name.as_str())
             .collect();
         let joined = |names: &[&str]| Vec::from_iter((!names.is_empty()).then(|| names.join(", ")));

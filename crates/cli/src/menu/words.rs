@@ -74,6 +74,7 @@ pub struct Words {
     marks: HashMap<String, Mark>,
     headings: HashMap<String, Heading>,
     rows: HashMap<String, String>,
+    unsure: HashMap<String, ()>,
     enough: HashMap<String, usize>,
 }
 
@@ -90,6 +91,7 @@ impl Words {
         for (name, word) in meanings {
             all.words.extend(entries(&source.word[name]).map(|entry| (key(entry), word.clone())));
         }
+        all.unsure.extend(entries(&source.word["unsure"]).map(|entry| (key(entry), ())));
         let scopes = [
             (source.allergen, Scope::Whole),
             (source.kind, Scope::Kind),
@@ -157,6 +159,11 @@ impl Words {
         let found = longest_entries(&singular(text), &self.headings);
         let heading = found.iter().flatten().min()?;
         Some((*heading, found.iter().all(Result::is_ok)))
+    }
+
+    /// Whether a note says "ask the chef", "changes daily" or the like.
+    pub fn is_unsure(&self, note: &str) -> bool {
+        longest_entries(&singular(note), &self.unsure).iter().any(Result::is_ok)
     }
 
     pub fn opens_legend(&self, text: &str) -> bool {

@@ -157,3 +157,18 @@ fn a_sheet_leads_to_a_stopped_order() {
     order("Caesar Salad").exits(1).says("\"Caesar Salad\" (rule allergen-conflict").says("/items/0");
     order("Gluten-Free Brownie").exits(0).says("fish");
 }
+
+#[test]
+fn a_row_whose_note_is_unsure_records_nothing_as_absent() {
+    let sheet = "Dish,Milk,Celery,Notes\nSoup,,,Changes daily - ask chef\nBrownie,✓,,TBC\n\
+                 Latte,✓,,Ask for it without milk\nTea,,,Served hot\n";
+    let output = import(sheet, "").exits(0);
+    assert_eq!(field(&output, "recorded"), ["", "", "milk celery", "milk celery"]);
+    assert!(output.stderr.contains("Soup counts as unchecked"), "{}", output.stderr);
+
+    let shell = Shell::new();
+    shell.write("own.toml", format!("{}\n{}", crate::shell::EXTENDING, output.stdout));
+    let command = "check --policy own.toml --after celery-allergy --tool place_order";
+    shell.pipe(command, r#"{"items": ["Soup"]}"#).exits(1).says("correct the sheet");
+    shell.pipe(command, r#"{"items": ["Tea"]}"#).exits(0);
+}
