@@ -1,9 +1,10 @@
 //! `paritygate policy`, and the `--policy` and `--model` options that the other commands share.
 
 use std::fmt::{self, Display};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::UTF_8;
@@ -85,6 +86,13 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
+    /// Check a signed policy's signature, and print what it is and when it was signed
+    Verify {
+        file: PathBuf,
+        /// The .pub file
+        #[arg(long, value_name = "FILE")]
+        key: PathBuf,
+    },
 }
 
 pub fn run(command: &Command) -> Result<Status> {
@@ -95,6 +103,7 @@ pub fn run(command: &Command) -> Result<Status> {
         Command::Compile { file, output } => compile(file, output.as_deref())?,
         Command::Keygen { name } => signing::keygen(name)?,
         Command::Sign { file, key, output } => signing::sign(&load(Some(file))?, file, key, output)?,
+        Command::Verify { file, key } => return verify(file, key),
     }
     Ok(Status::Clear)
 }
@@ -123,6 +132,7 @@ fn parse(path: &Path) -> Result<Result<Policy, PolicyError>> {
     let name = path.display();
     let bytes = read_start(path, MAX_FILE_BYTES + 1)?;
     ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "{name} is too large to be a policy");
+    ensure!(!bytes.starts_with(b"PGSIGNED"), "{name} is signed; name its source, or use `policy verify`");
     let (text, _, malformed) = UTF_8.decode(&bytes);
     // TOML cannot hold a NUL, and the compiled form's header always does.
     if text.contains('\0') {
@@ -140,6 +150,22 @@ fn locate(name: &str, diagnostic: &Diagnostic) -> String {
     let shown = |text: &str| text.split('\\').map(visible).collect::<Vec<_>>().join("\\");
     let (message, remedy) = (shown(&diagnostic.message), shown(&diagnostic.remedy));
     format!("{name}{place}: {message} [{}]\n  help: {remedy}", diagnostic.code)
+}
+
+fn verify(path: &Path, key: &Path) -> Result<Status> {
+    let key = fs::read_to_string(key).with_context(|| format!("cannot read {}", key.display()))?;
+    let name = path.display().to_string();
+    let policy = Policy::from_signed(&read_start(path, Policy::MAX_SIGNED_BYTES as u64 + 1)?, &[key]);
+    terminal::print(&match &policy {
+        Ok(policy) => {
+            let time = UNIX_EPOCH + Duration::from_millis(policy.signed_at().unwrap_or_default());
+            format!("ok: {}, signed at {}\n", policy.id(), humantime::format_rfc3339_seconds(time))
+        }
+        Err(error) => {
+            error.diagnostics().iter().map(|fault| format!("error: {}\n", locate(&name, fault))).collect()
+        }
+    })?;
+    Ok(Status::stopped_if(policy.is_err()))
 }
 
 fn init(path: &Path) -> Result<()> {

@@ -16,6 +16,8 @@ const MAX_TERMS_TRIED: usize = 3;
 const MAX_WORDS_TRIED: usize = 32;
 /// Stands in for a word, to see whether the match needs it.
 const NO_WORD: &str = "zqxj";
+const GENERAL_SETS: [&str; 6] =
+    ["-common", "allergen", "only-assents", "field-other", "-certainly", "-talk-please"];
 const SENTENCE_ENDS: [char; 7] = ['.', '!', '?', '\n', '。', '！', '？'];
 
 impl Checked {
@@ -40,7 +42,10 @@ impl Checked {
             .collect();
         let general = Self::general_words();
         let with_reach = |reach| {
-            let mut spans: Vec<_> = evidence.iter().map(|span| widen(&self.text, span, reach)).collect();
+            let mut spans: Vec<_> = evidence
+                .iter()
+                .map(|span| self.trim(widen(&self.text, span, reach), span, &general))
+                .collect();
             spans.sort_by_key(|span| span.start);
             spans.dedup_by(|later, earlier| {
                 let overlaps = later.start < earlier.end;
@@ -62,11 +67,22 @@ impl Checked {
         candidates
     }
 
+    /// Drops the "a" and the "please" at the ends, which the next customer will not repeat.
+    fn trim(&self, span: Range<usize>, evidence: &Range<usize>, general: &BTreeSet<String>) -> Range<usize> {
+        let mut words = words(&self.text, span);
+        words.retain(|word| evidence.contains(&word.start) || !self.is_general(word, general));
+        words.first().zip(words.last()).map_or(evidence.clone(), |(first, last)| first.start..last.end)
+    }
+
+    fn is_general(&self, word: &Range<usize>, general: &BTreeSet<String>) -> bool {
+        let written = self.text[word.clone()].to_lowercase().replace(['\'', '’'], "");
+        [&written, written.trim_end_matches('s')].iter().any(|word| general.contains(*word))
+    }
+
     /// Whether an exception holds a word of its own. Without one, "is it nut-free" would hide
     /// just what the rule is there to find, about any item.
     fn is_narrow(&self, span: &Range<usize>, evidence: &[Range<usize>], general: &BTreeSet<String>) -> bool {
         let is_own = |word: &Range<usize>| {
-            let written = self.text[word.clone()].to_lowercase().replace(['\'', '’'], "");
             let hit = evidence.iter().find(|span| span.contains(&word.start));
             // A long match names its item: "does the mug contain milk".
             let is_needed = |hit: &Range<usize>| {
@@ -75,8 +91,7 @@ impl Checked {
                 let end = (hit.end + other.len()).saturating_sub(self.text.len());
                 !verdict.matches().iter().any(|again| (again.start(), again.end()) == (hit.start, end))
             };
-            ![&written, written.trim_end_matches('s')].iter().any(|word| general.contains(*word))
-                && !hit.is_some_and(is_needed)
+            !self.is_general(word, general) && !hit.is_some_and(is_needed)
         };
         let words = words(&self.text, span.clone());
         let own = words.iter().take(MAX_WORDS_TRIED).filter(|word| is_own(word));
@@ -84,12 +99,12 @@ impl Checked {
         own.flat_map(|word| self.text[word.clone()].chars()).nth(2).is_some()
     }
 
-    /// The commonest words of each language, and the allergens, which single out no item.
+    /// The commonest words of each language, the allergens and the words that assure, which single out no item.
     fn general_words() -> BTreeSet<String> {
         let built_in = Policy::food_safety().to_toml().parse::<Table>().unwrap_or_default();
         let sets = built_in.get("terms").and_then(Value::as_table).into_iter().flatten();
         let lines = sets
-            .filter(|(name, _)| name.ends_with("-common") || name.contains("allergen"))
+            .filter(|(name, _)| GENERAL_SETS.iter().any(|kind| name.contains(kind)))
             .filter_map(|(_, set)| set.as_array());
         lines.flatten().filter_map(Value::as_str).flat_map(|line| line.split('|')).map(String::from).collect()
     }

@@ -122,7 +122,9 @@ impl Display for Explained<'_> {
             table.row(&[&"response", &response]);
         }
         let stages: Vec<_> = verdict.checked().map(|stage| stage.as_str()).collect();
-        table.row(&[&"checked", &stages.join(", ")]);
+        if !stages.is_empty() {
+            table.row(&[&"checked", &stages.join(", ")]);
+        }
         table.row(&[&"policy", &verdict.policy()]);
         table.fmt(f)
     }

@@ -32,6 +32,9 @@ pub struct Args {
     /// What the customer said earlier in the conversation; repeat it for several turns
     #[arg(long, value_name = "TEXT")]
     after: Vec<String>,
+    /// What the assistant said just before a customer's message
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["reply", "tool"])]
+    asked: Option<String>,
     /// The customer's language, such as "es"; it picks the safe response's translation
     #[arg(long)]
     locale: Option<String>,
@@ -74,11 +77,14 @@ fn check(gate: Gate, args: &Args, text: &str) -> Result<Checked> {
         pointer: None,
         allergens: Vec::new(),
     };
-    if is_input && args.after.is_empty() {
+    if is_input && args.after.is_empty() && args.asked.is_none() {
         return Ok(of(gate.check_input(text, locale)));
     }
-    let turns = args.after.iter().map(String::as_str).chain(is_input.then_some(text));
-    let messages = Value::from_iter(turns.map(|turn| json!({"role": "user", "content": turn}))).to_string();
+    let turns = (args.after.iter().map(|turn| ("user", turn.as_str())))
+        .chain(args.asked.as_deref().map(|turn| ("assistant", turn)))
+        .chain(is_input.then_some(("user", text)));
+    let messages = turns.map(|(role, content)| json!({"role": role, "content": content}));
+    let messages = Value::from_iter(messages).to_string();
     let options = locale.into_iter().fold(ConversationOptions::default(), ConversationOptions::with_locale);
     let talk = gate.check_messages(&messages, &options)?;
     let (dialogue, allergens) = (talk.dialogue(), talk.dialogue().allergens().to_vec());

@@ -17,6 +17,7 @@ type Recheck<'a> = &'a dyn Fn(Gate) -> Option<Checked>;
 
 pub struct Remedy {
     is_emergency: bool,
+    is_menu_conflict: bool,
     is_new_policy: bool,
     /// The change, if there is one, is no allowed host and no exception.
     is_wide: bool,
@@ -44,6 +45,7 @@ impl Remedy {
             .or_else(|| loosen(blocked, recheck));
         Self {
             is_emergency: blocked.hits().any(|hit| hit.category() == "emergency"),
+            is_menu_conflict: blocked.hits().any(|hit| hit.rule() == "allergen-conflict"),
             is_new_policy,
             is_wide,
             found,
@@ -99,10 +101,14 @@ impl Display for Remedy {
             )?;
         }
         let Some(Found { changed, again, gives_up }) = &self.found else {
-            return writeln!(
-                f,
-                "\nNo exception, removed term, lowered rule or raised threshold lets it through."
-            );
+            writeln!(f, "\nNo exception, removed term, lowered rule or raised threshold lets it through.")?;
+            if self.is_menu_conflict {
+                writeln!(
+                    f,
+                    "It follows from the menu. If the item's allergens are wrong, correct the sheet."
+                )?;
+            }
+            return Ok(());
         };
         if self.is_wide {
             writeln!(

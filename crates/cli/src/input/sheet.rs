@@ -55,8 +55,10 @@ impl Sheet {
             line = next;
         }
         let names: Vec<_> = columns.iter().map(|column| column.names.join("` or `")).collect();
-        let message =
-            format!("neither a JSON object nor a CSV header that names `{}`", names.join("` and `"));
+        let names = names.join("` and `");
+        let message = format!(
+            "neither a JSON object nor a CSV header that names `{names}`; --help shows how to name other columns"
+        );
         Err(lines.error(first, message))
     }
 

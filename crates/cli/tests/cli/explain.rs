@@ -51,7 +51,7 @@ fn a_built_in_phrase_is_named_and_a_menu_name_becomes_an_exception() {
 
 #[test]
 fn an_exception_is_never_one_word_of_a_longer_text() {
-    follow(KIWI, "", "one small kiwi tart to go").says("own.toml:11").says("text = \"small kiwi tart\"");
+    follow(KIWI, "", "one small kiwi tart to go").says("own.toml:11").says("text = \"kiwi tart\"");
 }
 
 #[test]
@@ -125,4 +125,28 @@ fn an_emergency_is_not_let_through_quietly() {
 fn a_suggestion_holds_nothing_that_acts_on_a_terminal() {
     let output = follow(KIWI, "", "a \u{202e}kiwi \"tart\" \u{1b}[2J");
     assert!(!output.stdout.contains(['\u{202e}', '\u{1b}']));
+}
+
+#[test]
+fn an_assurance_alone_is_never_offered_as_an_exception() {
+    for (command, text) in [
+        ("check", "gluten free"),
+        ("check --reply", "It is 100% nut-free."),
+        ("check --reply", "It is completely nut-free."),
+    ] {
+        let output = Shell::new().pipe(command, text).exits(1);
+        assert!(!output.stdout.contains("[[exception]]"), "{}", output.stdout);
+    }
+}
+
+#[test]
+fn an_exception_leaves_out_the_words_round_the_name() {
+    follow(EXTENDING, "", "a gluten free pizza please").says("text = \"gluten free pizza\"");
+    follow(EXTENDING, "", "A gluten-free scone, if you have one").says("text = \"gluten-free scone\"");
+}
+
+#[test]
+fn an_answer_is_checked_with_its_question() {
+    Shell::new().pipe("check", "Yes, sesame").exits(0);
+    Shell::new().pipe("check --asked Allergies?", "Yes, sesame").exits(1).says("short-answer");
 }

@@ -49,3 +49,15 @@ fn a_private_key_is_private_and_never_overwritten() {
         0o600
     );
 }
+
+#[test]
+fn verify_passes_only_with_the_key_that_signed() {
+    let shell = Shell::new();
+    shell.write("tiny.toml", TINY_POLICY);
+    shell.run("policy keygen shop").exits(0);
+    shell.run("policy keygen other").exits(0);
+    shell.run("policy sign tiny.toml --key shop.key -o tiny.signed").exits(0);
+    shell.run("policy verify tiny.signed --key shop.pub").exits(0).says("signed at 20");
+    shell.run("policy verify tiny.signed --key other.pub").exits(1).says("bad_signature");
+    shell.run("policy check tiny.signed").refuses("policy verify");
+}
