@@ -16,9 +16,9 @@ def input_side(path):
     packed = path.read_bytes()
     bias, flag, block = np.frombuffer(packed, "<i2", 3, 1).tolist()
     steps, values = np.split(np.frombuffer(packed[packed.index(b"\n", 13) + 1 :], np.uint8), 2)
-    weights = np.zeros(BUCKETS, dtype=np.int64)
+    weights = np.zeros(2 * BUCKETS, dtype=np.int64)
     weights[np.cumsum(steps, dtype=np.int64)] = values.view(np.int8)
-    return Side(weights, bias, flag, block)
+    return Side(weights[:BUCKETS], bias, flag, block)
 
 
 def test_a_bad_row_is_named(tmp_path):

@@ -59,6 +59,8 @@ def test_from_signed_takes_only_the_right_key():
     with pytest.raises(PolicyError) as refused:
         Policy.from_signed(signed(1, OTHER_KEY), PUBLIC)
     assert refused.value.code == "bad_signature"
+    with pytest.raises(TypeError, match="must be a list"):
+        Policy.from_signed(signed(1), PUBLIC[0].decode())
     assert Gate().policy_stale_seconds is None
 
 

@@ -1,6 +1,7 @@
 //! `Policy`, and the diagnostics of one that does not compile.
 
 use paritygate::{Diagnostic, PolicyError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyTuple};
@@ -34,20 +35,24 @@ impl Policy {
 
     /// Loads what `paritygate policy sign` wrote, if one of the keys signed it. Raises `PolicyError`.
     #[staticmethod]
-    fn from_signed(py: Python<'_>, data: &Bound<'_, PyAny>, public_keys: Vec<Key>) -> PyResult<Self> {
-        let bytes = bytes_of(data)?;
-        load(py, || paritygate::Policy::from_signed(&bytes, &texts(public_keys)))
+    fn from_signed(
+        py: Python<'_>,
+        data: &Bound<'_, PyAny>,
+        public_keys: &Bound<'_, PyAny>,
+    ) -> PyResult<Self> {
+        let (bytes, keys) = (bytes_of(data)?, texts(public_keys)?);
+        load(py, || paritygate::Policy::from_signed(&bytes, &keys))
     }
 
     #[staticmethod]
     fn _from_signed_update(
         py: Python<'_>,
         data: &[u8],
-        public_keys: Vec<Key>,
+        public_keys: &Bound<'_, PyAny>,
         current: Option<PyRef<'_, Self>>,
     ) -> PyResult<Self> {
-        let current = current.and_then(|current| current.0.signed_at());
-        load(py, || paritygate::Policy::from_signed_update(data, &texts(public_keys), current))
+        let (current, keys) = (current.and_then(|current| current.0.signed_at()), texts(public_keys)?);
+        load(py, || paritygate::Policy::from_signed_update(data, &keys, current))
     }
 
     fn _confirm(&self, time_ms: u64, trusted_until_ms: u64) {
@@ -105,12 +110,15 @@ enum Key {
     Bytes(Vec<u8>),
 }
 
-fn texts(keys: Vec<Key>) -> Vec<String> {
+fn texts(keys: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    let keys: Vec<Key> = keys
+        .extract()
+        .map_err(|_| PyTypeError::new_err("public_keys must be a list of the contents of .pub files"))?;
     let text = |key| match key {
         Key::Text(text) => text,
         Key::Bytes(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
     };
-    keys.into_iter().map(text).collect()
+    Ok(keys.into_iter().map(text).collect())
 }
 
 fn bytes_of(buffer: &Bound<'_, PyAny>) -> PyResult<PyBackedBytes> {

@@ -6,7 +6,6 @@ use super::scorer::{Scored, Scorer};
 use super::token::Token;
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "a box would cost every plain check an allocation")]
 pub enum Learned {
     Scorer(Scorer),
     Model(Box<Reader>),

@@ -94,7 +94,7 @@ requests! {
 
     "check_secrets" => CheckSecrets(signing::CheckSecrets),
     "sign" => Sign(signing::Sign),
-    "request_scope" => RequestScope(signing::RequestScope),
+    "request_scope" => SignedScope(signing::RequestScope),
     "verifier.open" => VerifierOpen(signing::Open),
     "verifier.verify" => VerifierVerify(signing::Verify),
     "verifier.authenticate" => VerifierAuthenticate(signing::Authenticate),
