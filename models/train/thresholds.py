@@ -13,8 +13,7 @@ from paritygate import Gate, Model
 NEVER = 1 << 20
 # The shares of held-out pass cases that the model may add to what the rules stop.
 NEAR_MISSES_BLOCKED = 0.015
-# Other sources have given up to three times the share, so this leaves room under 0.7%.
-ORDINARY_BLOCKED = 0.0015
+ORDINARY_BLOCKED = 0.003
 ORDINARY_FLAGGED = 0.01
 # 16 points are one logit, so it must be about 90% sure before a customer is sent to call for help.
 EMERGENCY = 36

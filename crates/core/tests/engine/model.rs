@@ -101,8 +101,9 @@ fn a_stream_is_cut_at_the_sentence_whatever_its_chunks() {
 #[test]
 fn a_reply_is_read_after_the_sentence_before() {
     let gate = alone("");
-    assert!(!gate.check_reply("Go for the pho.", None).blocked());
-    assert!(by_model(&gate.check_reply("A peanut allergy, noted. Go for the pho.", None)));
+    let stage = |text| gate.check_reply(text, None).decided_by();
+    assert_eq!([stage("A peanut allergy, noted."), stage("Go for the pho.")], [None, None]);
+    assert_eq!(stage("A peanut allergy, noted. Go for the pho."), Some(Stage::Model));
 }
 
 #[test]
