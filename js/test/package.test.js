@@ -46,8 +46,8 @@ it("keeps the wasm within 1 MB gzipped", { skip, todo: "see docs/performance.md"
   assert.ok(gzippedWasm() <= 1_000_000, `${gzippedWasm()} bytes`);
 });
 
-it("keeps the wasm from growing past 1.4 MB gzipped", { skip }, () => {
-  assert.ok(gzippedWasm() <= 1_400_000, `${gzippedWasm()} bytes`);
+it("keeps the wasm from growing past 1.3 MB gzipped", { skip }, () => {
+  assert.ok(gzippedWasm() <= 1_300_000, `${gzippedWasm()} bytes`);
 });
 
 it("works in Jest's jsdom environment", () => {
