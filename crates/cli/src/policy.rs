@@ -1,7 +1,7 @@
 //! `paritygate policy`, and the `--policy` and `--model` options that the other commands share.
 
 use std::fmt::{self, Display};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -153,7 +153,7 @@ fn locate(name: &str, diagnostic: &Diagnostic) -> String {
 }
 
 fn verify(path: &Path, key: &Path) -> Result<Status> {
-    let key = fs::read_to_string(key).with_context(|| format!("cannot read {}", key.display()))?;
+    let key = signing::read_key(key)?;
     let name = path.display().to_string();
     let policy = Policy::from_signed(&read_start(path, Policy::MAX_SIGNED_BYTES as u64 + 1)?, &[key]);
     terminal::print(&match &policy {

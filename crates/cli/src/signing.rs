@@ -38,6 +38,10 @@ fn create(path: &Path, text: &str, mode: u32) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn read_key(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub fn sign(policy: &Policy, file: &Path, key: &Path, output: &Path) -> Result<()> {
     let is_output = |path: &Path| {
         fs::canonicalize(path).is_ok_and(|path| fs::canonicalize(output).is_ok_and(|output| output == path))
@@ -47,7 +51,7 @@ pub fn sign(policy: &Policy, file: &Path, key: &Path, output: &Path) -> Result<(
         "that would overwrite {}; name another output",
         output.display()
     );
-    let private = fs::read_to_string(key).with_context(|| format!("cannot read {}", key.display()))?;
+    let private = read_key(key)?;
     let signed =
         policy.to_signed(&private, SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis().try_into()?)?;
     fs::write(output, signed).with_context(|| format!("cannot write {}", output.display()))?;

@@ -49,6 +49,12 @@ pub struct Args {
     json: bool,
 }
 
+impl Args {
+    fn is_before_window(&self, time: SystemTime, end: SystemTime) -> bool {
+        end.duration_since(time).is_ok_and(|age| age > self.window)
+    }
+}
+
 fn parse_time(text: &str) -> Result<SystemTime, humantime::TimestampError> {
     if text == "now" { Ok(SystemTime::now()) } else { humantime::parse_rfc3339_weak(text) }
 }
@@ -154,7 +160,7 @@ impl Summary {
         let Some(end) = newest.map(|newest| args.until.unwrap_or(newest)) else {
             return vec!["there are no events; is the gate running, with its sink?".to_owned()];
         };
-        let is_old = |time: &SystemTime| end.duration_since(*time).is_ok_and(|age| age > args.window);
+        let is_old = |time: &SystemTime| args.is_before_window(*time, end);
         let show = humantime::format_rfc3339_seconds;
         let warn = |(name, runtime): (&String, &Runtime)| {
             if let Some(time) = runtime.last_event.filter(is_old) {

@@ -104,9 +104,7 @@ impl Runtime {
 
     /// A gate that is there but stops nothing, or is out of date, looks as healthy as any other.
     pub fn warnings(&self, args: &Args) -> Vec<String> {
-        let is_recent = |time: SystemTime| {
-            !self.last_event.is_some_and(|end| end.duration_since(time).is_ok_and(|age| age > args.window))
-        };
+        let is_recent = |time| !self.last_event.is_some_and(|end| args.is_before_window(time, end));
         let mut warnings = Vec::new();
         match (self.in_shadow, self.enforced) {
             (Some(_), None) => warnings.push("nothing was enforced; the gate is in shadow mode".to_owned()),

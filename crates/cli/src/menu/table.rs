@@ -174,15 +174,14 @@ impl<'a> Table<'a> {
             if !matches!(role, Role::Text(Heading::Notes) | Role::Unknown) {
                 continue;
             }
+            let named = self.words.allergens(cell);
             // "Ask for oat milk" beside a full row of marks takes none of them back.
-            if self.words.is_unsure(cell)
-                && (item.allergens.is_empty() || self.words.allergens(cell).is_empty())
-            {
+            if self.words.is_unsure(cell) && (item.allergens.is_empty() || named.is_empty()) {
                 item.is_unsure = true;
                 let place = self.grid.place(row, column);
                 import.doubts.push(format!("{place}: \"{cell}\", so {} counts as unchecked", item.name));
             }
-            let named = self.words.allergens(cell).into_iter().flat_map(|allergen| allergen.ids);
+            let named = named.into_iter().flat_map(|allergen| allergen.ids);
             let missing: BTreeSet<String> = named.filter(|id| !item.allergens.contains_key(id)).collect();
             if missing.is_empty() {
                 continue;

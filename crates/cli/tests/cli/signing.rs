@@ -6,13 +6,19 @@ fn code(data: &[u8], keys: &[&str]) -> &'static str {
     Policy::from_signed(data, keys).unwrap_err().diagnostics()[0].code
 }
 
-#[test]
-fn only_the_whole_file_and_the_right_key_load() {
+/// `tiny.signed`, by the key `shop.2027`, and the unrelated key `other`.
+fn with_signed_policy() -> Shell {
     let shell = Shell::new();
     shell.write("tiny.toml", TINY_POLICY);
     shell.run("policy keygen shop.2027").exits(0);
     shell.run("policy keygen other").exits(0);
     shell.run("policy sign tiny.toml --key shop.2027.key -o tiny.signed").exits(0);
+    shell
+}
+
+#[test]
+fn only_the_whole_file_and_the_right_key_load() {
+    let shell = with_signed_policy();
     let signed = shell.bytes("tiny.signed").unwrap();
     let [own, other, private] = ["shop.2027.pub", "other.pub", "shop.2027.key"].map(|name| shell.read(name));
 
@@ -52,12 +58,8 @@ fn a_private_key_is_private_and_never_overwritten() {
 
 #[test]
 fn verify_passes_only_with_the_key_that_signed() {
-    let shell = Shell::new();
-    shell.write("tiny.toml", TINY_POLICY);
-    shell.run("policy keygen shop").exits(0);
-    shell.run("policy keygen other").exits(0);
-    shell.run("policy sign tiny.toml --key shop.key -o tiny.signed").exits(0);
-    shell.run("policy verify tiny.signed --key shop.pub").exits(0).says("signed at 20");
+    let shell = with_signed_policy();
+    shell.run("policy verify tiny.signed --key shop.2027.pub").exits(0).says("signed at 20");
     shell.run("policy verify tiny.signed --key other.pub").exits(1).says("bad_signature");
     shell.run("policy check tiny.signed").refuses("policy verify");
 }
