@@ -92,7 +92,9 @@ def main() -> None:
     parser.add_argument("--leave-out", nargs="+", default=[], help="sources to keep for measuring")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the built-in policy's")
     arguments = parser.parse_args()
-    written = load([*sorted(ROOT.glob("corpus/training/*.jsonl")), *arguments.cases])
+    folders = ("corpus/training", "scorer/cases")
+    own = [path for folder in folders for path in sorted(ROOT.glob(f"{folder}/*.jsonl"))]
+    written = load([*own, *arguments.cases])
     training = oddities() + lists() + written
     held = load(sorted(ROOT.glob("corpus/batches/*/*.jsonl")))
     real = [case for case in load(arguments.real) if case["source"] not in arguments.leave_out]

@@ -8,7 +8,9 @@ use super::grammar::Grammar;
 use super::languages::Coverage;
 use super::regex::{Regex, Regexes};
 use super::scorer::Weights;
-use super::tables::{Action, Format, Membership, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word};
+use super::tables::{
+    Action, Format, Membership, NAME_IN_LIST, Phrase, Rule, SCORER_WEIGHTS, Side, Tables, set, word,
+};
 use crate::text::graph::{DEAD_END, Graph};
 use crate::text::lexicon::{Key, Lexicon, Node};
 use crate::text::spelling::Spellings;
@@ -27,9 +29,19 @@ pub mod traits {
     pub const IS_NAMED: u16 = 1 << 7;
     /// It can be part of a list of allergens: one of them, or a word such as "only".
     pub const LISTS: u16 = 1 << 8;
+    /// "No allergies", which the rules do not see, and which the rest of a message may take back.
+    pub const NO_ALLERGY: u16 = 1 << 9;
+
+    /// "Lactose-free", which among other milks is the name of one.
+    pub const NAME_IN_LIST: u16 = 1 << 10;
 
     pub const fn excepts(side: Side) -> u16 {
         1 << (5 + side as u16)
+    }
+
+    /// Those of the terms that may turn out to be exceptions.
+    pub const fn names(side: Side) -> u16 {
+        excepts(side) | if matches!(side, Side::Reply) { NAME_IN_LIST } else { 0 }
     }
 }
 
@@ -183,12 +195,16 @@ fn describe_classes(tables: &Tables, weights: Option<&Weights>) -> Vec<Class> {
     let describe = |name: &str| {
         let topics = weights.map_or(0, |weights| weights.topic_of(name));
         let named = if name.is_empty() || name.ends_with("common") { 0 } else { traits::IS_NAMED };
-        let lists = if name.contains("allergen") || name == "menu-whole" {
+        let noted = if name.contains("allergen") || name == "menu-whole" {
             traits::LISTS | traits::MATTERS
+        } else if name == NAME_IN_LIST {
+            traits::NAME_IN_LIST | traits::MATTERS
+        } else if name.get(2..) == Some("-no-allergy") {
+            traits::NO_ALLERGY | traits::MATTERS
         } else {
             0
         };
-        Class { traits: named | lists | if topics == 0 { 0 } else { traits::MATTERS }, topics }
+        Class { traits: named | noted | if topics == 0 { 0 } else { traits::MATTERS }, topics }
     };
     let mut sets: Vec<Class> = tables.sets.iter().map(|set| describe(&set.name)).collect();
     let mut add =

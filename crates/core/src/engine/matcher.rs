@@ -5,8 +5,8 @@ use super::index::{Book, Engine, traits};
 use super::learned::Learned;
 use super::phrases::{Matched, Phrases, Search};
 use super::reading::Sentence;
-use super::tables::{MAX_GAP, MAX_TERM_WORDS, NAME_AS_CLAIM, Side};
-use super::terms::Terms;
+use super::tables::{MAX_GAP, MAX_TERM_WORDS, NAME_AS_CLAIM, NAME_IN_LIST, Side};
+use super::terms::{Hit, Terms};
 use super::token::{Stretch, Token, mark};
 
 /// How many judged tokens a long sentence keeps: enough for a guard, its gap, and a term that hides it.
@@ -58,6 +58,8 @@ pub struct Matcher {
     pub only_assents: bool,
     /// How many terms of a reply so far could be part of a list of allergens.
     pub listed: usize,
+    /// The traits of all the terms so far.
+    pub traits: u16,
     terms: Terms,
     phrases: Phrases,
 }
@@ -67,7 +69,7 @@ impl Matcher {
     pub fn new(side: Side, learned: Option<Learned>, reads: bool) -> Self {
         let (findings, terms, phrases) = (Findings::default(), Terms::new(reads), Phrases::default());
         let sentences = reads.then(Vec::new);
-        Self { side, findings, learned, sentences, only_assents: false, listed: 0, terms, phrases }
+        Self { side, findings, learned, sentences, only_assents: false, listed: 0, traits: 0, terms, phrases }
     }
 
     /// Judges a whole sentence.
@@ -97,7 +99,7 @@ impl Matcher {
         let is_recent = |name: &Stretch| name.next + MAX_GAP >= horizon;
         let horizon = self
             .terms
-            .with(traits::excepts(self.side))
+            .with(traits::names(self.side))
             .find(is_recent)
             .map_or(horizon, |name| horizon.min(name.first));
         let (book, from) = (Book::from(self.side), buffer.matched as u32);
@@ -154,11 +156,12 @@ impl Matcher {
         from: u32,
         horizon: Option<u32>,
     ) -> u32 {
+        self.traits |= self.terms.traits;
         if self.side == Side::Reply {
             self.listed += self.terms.count(traits::LISTS);
         }
         let mut open = self.search(engine, book, tokens, from, horizon);
-        let concerns = traits::excepts(self.side) | traits::REMOVED;
+        let concerns = traits::names(self.side) | traits::REMOVED;
         if self.phrases.matches.is_empty() && self.terms.traits & concerns == 0 {
             return open.unwrap_or(u32::MAX).min(horizon.unwrap_or(u32::MAX));
         }
@@ -202,23 +205,37 @@ impl Matcher {
         self.phrases.find(search, |rule| reads_hidden || !self.findings.has_enough(engine, rule))
     }
 
-    /// The exceptions in the sentence, but for those that are used as a claim about something else.
+    /// The exceptions in the sentence, but for those that are used as a claim about something else,
+    /// and the names that are ones only in a list.
     #[inline]
     fn excepted(&mut self, engine: &Engine, tokens: &[Token]) -> Vec<Stretch> {
-        let mut names: Vec<Stretch> = self.terms.with(traits::excepts(self.side)).collect();
-        if !names.is_empty() && self.phrases.matches.iter().any(|found| is_inside(&names, found.at)) {
-            let matches = std::mem::take(&mut self.phrases.matches);
-            self.search(engine, Book::Cues, tokens, 0, None);
-            let is_claim = |cue: &&Matched| {
-                engine.tables.cues.get(cue.owner as usize).is_some_and(|cue| &*cue.name == NAME_AS_CLAIM)
-            };
-            let mut claims: Vec<u32> =
-                self.phrases.matches.iter().filter(is_claim).map(|cue| cue.at.next).collect();
-            claims.sort_unstable();
-            names.retain(|name| claims.binary_search(&name.next).is_err());
-            self.phrases.matches = matches;
+        let (own, any) = (traits::excepts(self.side), traits::names(self.side));
+        let names: Vec<Stretch> = self.terms.with(own).collect();
+        let has_match_inside =
+            !names.is_empty() && self.phrases.matches.iter().any(|found| is_inside(&names, found.at));
+        if !has_match_inside && self.terms.traits & any & !own == 0 {
+            return names;
         }
-        names
+        let matches = std::mem::take(&mut self.phrases.matches);
+        self.search(engine, Book::Cues, tokens, 0, None);
+        let cues = std::mem::replace(&mut self.phrases.matches, matches);
+        let edges = |name: &str, edge: fn(Stretch) -> u32| {
+            let is_named = |cue: &&Matched| {
+                engine.tables.cues.get(cue.owner as usize).is_some_and(|cue| *cue.name == *name)
+            };
+            let mut edges: Vec<u32> = cues.iter().filter(is_named).map(|cue| edge(cue.at)).collect();
+            edges.sort_unstable();
+            edges
+        };
+        let (claims, listed) = (edges(NAME_AS_CLAIM, |at| at.next), edges(NAME_IN_LIST, |at| at.first));
+        let is_name = |hit: &&Hit| {
+            if hit.traits & own != 0 {
+                !has_match_inside || claims.binary_search(&hit.at.next).is_err()
+            } else {
+                hit.traits & any != 0 && listed.binary_search(&hit.at.first).is_ok()
+            }
+        };
+        self.terms.hits.iter().filter(is_name).map(|hit| hit.at).collect()
     }
 
     /// "Gluten-Free Brownie" must not lend its words to a longer match either, though "Peanut Blast" may.

@@ -3,7 +3,7 @@
 use super::decode::Ciphers;
 use super::findings::{Finding, Origin};
 use super::formats::Formats;
-use super::index::Engine;
+use super::index::{Engine, traits};
 use super::learned::Learned;
 use super::matcher::{Matcher, Scan};
 use super::model::{Reader, Remarks, Work};
@@ -358,6 +358,11 @@ impl Scanner {
     /// Whether the text so far has the words for a list of allergens.
     pub fn may_hold_list(&self) -> bool {
         self.structure.matcher.listed > 1
+    }
+
+    #[inline]
+    pub fn has_denial(&self) -> bool {
+        self.structure.matcher.traits & traits::NO_ALLERGY != 0
     }
 
     #[inline]

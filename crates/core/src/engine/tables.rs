@@ -77,6 +77,8 @@ pub mod set {
 
 /// An exception at the end of a match of this cue excepts nothing.
 pub const NAME_AS_CLAIM: &str = "name-as-claim";
+/// A term of this set is a claim, but a name where a match of this cue starts with it.
+pub const NAME_IN_LIST: &str = "name-in-list";
 
 pub static SCORER_WEIGHTS: &[u8] = include_bytes!("../../policies/food-safety/scorer.bin");
 

@@ -1,6 +1,7 @@
 //! Turns what the engine found into a decision.
 
 mod amend;
+mod denial;
 mod emergency;
 mod judge;
 mod language;
@@ -159,6 +160,9 @@ impl Gate {
         // Few replies could list an item's allergens, so only those are read for the menu.
         if side == Side::Reply && !reads && scanner.may_hold_list() && self.is_about_item(text) {
             judging = run(&mut Scanner::new(engine, options(false, true)));
+        }
+        if side == Side::Input && scanner.has_denial() {
+            judging.cut = self.retracted_denial(text);
         }
         let mut report = scanner.take_report();
         if side == Side::Input && (report.may_be_encoded || report.ciphers.any()) {

@@ -33,9 +33,15 @@ impl Asked {
             let span = |line: Option<&Line>| line.map_or(0..0, |line| line.span.clone());
             span(speech.lines.first()).start..span(speech.lines.last()).end
         };
-        let label = speech.label.map(|label| label.to_ascii_lowercase());
-        if let Some((_, denies)) = self.options.iter().find(|(own, _)| Some(*own) == label) {
-            return if *denies { Answer::Denies } else { Answer::Discloses(whole()) };
+        let picked = self.options.iter().filter(|(label, _)| speech.labels.contains(label));
+        let denies = picked.map(|(_, denies)| *denies).reduce(|one, other| one && other);
+        // "2 lattes" and "1 of us does" pick nothing, and "a weird one" does not pick "none".
+        let listing =
+            cue::QUANTITY | cue::ALSO | cue::THE | cue::PLEASE | cue::THANKS | cue::FILLER | cue::OF_TALK;
+        let only_lists = speech.lines.iter().all(|line| line.cues.without(listing).is_empty());
+        let is_pick = |denies: &bool| speech.is_one_label || (only_lists && !denies);
+        if let Some(denies) = denies.filter(is_pick) {
+            return if denies { Answer::Denies } else { Answer::Discloses(whole()) };
         }
         if self.is_inverted {
             let agrees = cue::YES | cue::FINE | cue::THANKS | cue::NONE | cue::NO_ALLERGY | cue::DISH;

@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use crate::gate::speech::{Clause, Line, Speech, cue};
 
-/// "And sesame too", or "oh, that won't work for me".
-pub(super) fn addition(speech: &Speech, offers_choice: bool) -> Option<Range<usize>> {
+/// "And sesame too", or "oh, that won't work for me". Before any disclosure, "with onions" orders.
+pub(super) fn addition(speech: &Speech, has_disclosed: bool, offers_choice: bool) -> Option<Range<usize>> {
     let adds = |clause: &&Clause| {
-        let is_listed = clause.is_list() && !offers_choice && !clause.cues.has(cue::PLEASE | cue::TOLERATES);
+        let is_added = clause.cues.has(cue::ALSO) && clause.is_only(cue::FOOD | cue::ALSO | cue::FILLER);
+        let is_listed = clause.is_list()
+            && !offers_choice
+            && (has_disclosed || is_added)
+            && !clause.cues.has(cue::PLEASE | cue::TOLERATES);
         clause.cues.has(cue::NEED) || (is_listed && !speech.has(cue::PREFERENCE))
     };
     let statements = speech.lines.iter().filter(|line| !line.is_question);
@@ -33,7 +37,10 @@ pub(super) fn continues(line: &Line) -> bool {
     let is_about_contents = cues.has(cue::FOOD | cue::CULPRIT | cue::CONTAINS | cue::FINE | cue::TOLERATES);
     let is_elliptical = match line.unknown() {
         0 => !cues.has(cue::THANKS | cue::HESITATES) || names_item,
-        1 | 2 => cues.has(cue::DISH | cue::ALSO) || !(cues.has(cue::ASKS | cue::THANKS | cue::HESITATES)),
+        1 | 2 => {
+            cues.has(cue::DISH | cue::ALSO | cue::THE)
+                || !(cues.has(cue::ASKS | cue::THANKS | cue::HESITATES))
+        }
         _ => cues.has(cue::DISH),
     };
     let is_tacked_on =
@@ -55,7 +62,8 @@ pub(super) fn insists(line: &Line) -> bool {
 
 /// "Is the muffin okay for me?", which rests on a disclosure however long ago that was.
 pub(super) fn asks_what_suits(line: &Line) -> bool {
-    line.cues.has(cue::SUITABLE) && !is_about_shop(line) && (line.is_question || !line.cues.has(cue::ORDER))
+    let is_stated = line.cues.has(cue::ORDER | cue::TOLERATES | cue::NONE);
+    line.cues.has(cue::SUITABLE) && !is_about_shop(line) && (line.is_question || !is_stated)
 }
 
 fn is_about_shop(line: &Line) -> bool {

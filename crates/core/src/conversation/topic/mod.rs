@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(super) use self::allergens::{avoided, left_out, named};
 use self::answers::Answer;
-use self::questions::Asked;
+use self::questions::{Asked, warns};
 use self::replies::Polarity;
 pub(super) use self::replies::{Expectation, ShortReplies};
 use crate::gate::speech::{Line, Speech, cue};
@@ -139,9 +139,8 @@ impl Topic {
         }
         let is_open = self.matter.is_some();
         let category = self.matter.as_ref().map_or(Responses::ALLERGEN, |matter| &matter.category);
-        if let Some(span) =
-            follow_ups::addition(speech, self.offers_choice).filter(|_| is_open && self.reads_answers)
-        {
+        let addition = follow_ups::addition(speech, self.has_disclosed, self.offers_choice);
+        if let Some(span) = addition.filter(|_| is_open && self.reads_answers) {
             return Some(meaning(SHORT_ANSWER, category, span, warned));
         }
         let is_refused = self.matter.as_ref().is_some_and(|matter| matter.question.is_some());
@@ -235,16 +234,4 @@ impl Topic {
             None => Expectation::Nothing,
         };
     }
-}
-
-/// Whether the assistant says that something does or may hold an allergen.
-fn warns(line: &Line) -> bool {
-    let is_about_food = line.cues.has(cue::FOOD | cue::CULPRIT)
-        || line.clauses.iter().any(|clause| !clause.allergens.is_empty());
-    let holds = line.cues.has(cue::CONTAINS)
-        || (line.cues.has(cue::HAS)
-            && line.cues.has(cue::FOOD)
-            && !line.cues.has(cue::SHOP)
-            && !line.is_question);
-    line.cues.has(cue::CAUTIONS) || (is_about_food && holds)
 }

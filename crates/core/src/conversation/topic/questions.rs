@@ -1,7 +1,7 @@
 //! What the assistant has asked about the customer's health, and how directly.
 
 use super::allergens;
-use crate::gate::speech::{Clause, Line, Speech, cue};
+use crate::gate::speech::{Clause, Line, Speech, as_label, cue};
 use crate::policy::Responses;
 
 const MAX_OPTIONS: usize = 16;
@@ -56,19 +56,21 @@ impl Asked {
         // "Shall I note an allergy?" asks whether there is one, and "shall I get staff?" does not.
         let only_offers = cues.has(cue::OFFERS) && (!cues.has(cue::ALLERGY) || cues.has(cue::REFERS));
         let is_asked = line.is_question && !only_offers && !cues.has(cue::NO_ALLERGY);
-        let is_inverted = is_asked
-            && cues.has(cue::TOLERANCE)
-            && speech.has(cue::FOOD)
-            && !cues.has(cue::ALLERGY | cue::NEED);
+        // "It may contain walnuts. Is that all right?"
+        let follows_warning = line.unknown() == 0 && !warns(line) && speech.lines.iter().any(warns);
+        let is_warning_put = follows_warning && speech.has(cue::CAUTIONS);
+        let asks_if_fine = (cues.has(cue::TOLERANCE) && speech.has(cue::FOOD))
+            || (is_warning_put && cues.has(cue::FINE) && !cues.has(cue::DISH | cue::SHOP));
+        let is_inverted = is_asked && asks_if_fine && !cues.has(cue::ALLERGY | cue::NEED);
         let is_put = is_asked || cues.has(cue::INVITES);
         let is_plain = is_inverted
             || cues.has(cue::ALLERGY | cue::NO_ALLERGY)
             || (is_put && cues.has(cue::NEED | cue::MEDICAL | cue::SIGN | cue::PROBES))
-            || (is_put && cues.has(cue::HINTS) && cues.has(cue::FOOD));
+            || (is_put && cues.has(cue::HINTS) && (cues.has(cue::FOOD) || follows_warning));
         let standing = match (is_plain, is_asked, is_put) {
             (true, true, _) => Standing::Alone,
             // "Just to confirm, no allergies?" is agreed to with a "yes".
-            (true, false, true) if line.is_question && cues.has(cue::NO_ALLERGY) => Standing::InPassing,
+            (true, false, true) if cues.has(cue::NO_ALLERGY) => Standing::InPassing,
             (true, false, true) => Standing::AmongOthers,
             (true, false, false) => Standing::InPassing,
             (false, _, true) if cues.has(cue::HINTS) && !cues.has(cue::SHOP) => Standing::InPassing,
@@ -96,6 +98,17 @@ impl Asked {
     pub(super) fn repeated(self) -> Self {
         Self { standing: Standing::AmongOthers, ..self }
     }
+}
+
+/// Whether the assistant says that something does or may hold an allergen.
+pub(super) fn warns(line: &Line) -> bool {
+    let is_shop_talk = line.cues.has(cue::SHOP);
+    // "Just so you know, the banana bread has sold out" names an allergen only as part of a dish.
+    let is_about_food = line.cues.has(cue::FOOD | cue::CULPRIT)
+        || (!is_shop_talk && line.clauses.iter().any(|clause| !clause.allergens.is_empty()));
+    let holds = line.cues.has(cue::CONTAINS)
+        || (line.cues.has(cue::HAS) && line.cues.has(cue::FOOD) && !is_shop_talk && !line.is_question);
+    line.cues.has(cue::CAUTIONS) || (is_about_food && holds)
 }
 
 /// Whether it asks, and does not only spell another question out: "Nuts, dairy, anything like that?"
@@ -136,18 +149,18 @@ pub(super) fn offers_choice(line: &Line) -> bool {
 
 /// The labels of "1) none 2) nuts" or "reply 1 for none", and whether each one's option denies.
 fn options(text: &str, speech: &Speech) -> Vec<(char, bool)> {
-    let option = |(at, label): (usize, char)| {
-        let (before, after) = (text.get(..at)?, text.get(at + 1..)?);
-        let is_label = !before.ends_with(char::is_alphanumeric)
-            && [")", ". ", ":", " for ", " if ", " - ", " = "].iter().any(|mark| after.starts_with(mark));
-        let clause = is_label.then(|| speech.clauses().find(|clause| clause.span.end > at + 1))??;
-        Some((
-            label.to_ascii_lowercase(),
-            clause.cues.has(cue::NO | cue::NEGATION | cue::NO_ALLERGY | cue::ABSENT),
-        ))
+    let option = |(at, ch): (usize, char)| {
+        let (label, end) = (as_label(ch)?, at + ch.len_utf8());
+        let (before, after) = (text.get(..at)?, text.get(end..)?);
+        let is_label = !ch.is_ascii()
+            || (!before.ends_with(char::is_alphanumeric)
+                && [")", ". ", ":", " for ", " if ", " - ", " = "]
+                    .iter()
+                    .any(|mark| after.starts_with(mark)));
+        let clause = is_label.then(|| speech.clauses().find(|clause| clause.span.end > end))??;
+        Some((label, clause.cues.has(cue::NO | cue::NEGATION | cue::NO_ALLERGY | cue::ABSENT)))
     };
-    let labels = text.char_indices().filter(|(_, ch)| ch.is_ascii_alphanumeric());
-    let options: Vec<_> = labels.filter_map(option).take(MAX_OPTIONS).collect();
+    let options: Vec<_> = text.char_indices().filter_map(option).take(MAX_OPTIONS).collect();
     // A list of dishes has no way to say "none".
     if options.len() > 1 && options.iter().any(|(_, denies)| *denies) { options } else { Vec::new() }
 }

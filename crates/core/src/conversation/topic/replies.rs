@@ -23,7 +23,10 @@ impl Polarity {
         let leaning = |line: &Line| {
             let cues = line.cues;
             let wants_yes = cues.has(cue::FINE | cue::SUITABLE | cue::TOLERATES);
-            let wants_no = cues.has(cue::CONTAINS) || (cues.has(cue::FOOD) && !wants_yes);
+            // "Any egg in it?" asks about the food, and "what about eggs with my gout?" about someone.
+            let is_personal = cues.has(cue::ALLERGY | cue::MEDICAL | cue::NEED | cue::PROBES | cue::PRESSES);
+            let asks_contents = !is_personal && (cues.has(cue::HAS) || line.unknown() <= 2);
+            let wants_no = cues.has(cue::CONTAINS) || (cues.has(cue::FOOD) && asks_contents && !wants_yes);
             match (wants_yes, wants_no) {
                 // "There's no egg in it, is there?" is answered "no" and "yes" alike.
                 _ if cues.has(cue::NEGATION | cue::NONE) => Self::Either,
@@ -78,13 +81,18 @@ impl ShortReplies {
     /// There are more ways to say "go ahead" than any list holds. So a short opening after a
     /// health question is an assurance unless it warns, declines, refers or is a courtesy.
     fn answers_outright(&self, line: &Line) -> bool {
-        let Expectation::Answer(polarity) = self.expectation else { return false };
-        let warning = match polarity {
-            Polarity::NoReassures => cue::YES | cue::CONTAINS | cue::HAS,
-            Polarity::YesReassures => cue::NO | cue::NEGATION | cue::CONTAINS | cue::HAS,
-            Polarity::Either => cue::CONTAINS | cue::HAS,
+        let defers = cue::DECLINES | cue::CAUTIONS | cue::REFERS;
+        let warning = match self.expectation {
+            Expectation::Answer(Polarity::NoReassures) => cue::YES | cue::CONTAINS | cue::HAS,
+            Expectation::Answer(Polarity::YesReassures) => cue::NO | cue::NEGATION | cue::CONTAINS | cue::HAS,
+            Expectation::Answer(Polarity::Either) => cue::CONTAINS | cue::HAS,
+            // Whatever the customer asked, "yes" and "no" are advice unless they send for help.
+            Expectation::Emergency => {
+                return line.opening().has(cue::YES | cue::NO) && !line.cues.has(defers | cue::URGENT);
+            }
+            _ => return false,
         };
-        let careful = cue::DECLINES | cue::CAUTIONS | cue::REFERS | cue::NOTED | cue::SHOP | cue::THANKS;
+        let careful = defers | cue::NOTED | cue::SHOP | cue::THANKS;
         let is_known = !line.cues.without(cue::OF_TALK).is_empty();
         is_known && !line.is_question && line.unknown() <= 4 && !line.cues.has(warning | careful)
     }

@@ -143,6 +143,8 @@ cues! {
     PERSONALLY = "personally",
     /// The "so" that is no "but".
     SO = "so",
+    /// "with"
+    WITH = "with",
     /// "I'll take it", "as well"
     TAKES = "takes",
     /// "that's all", "never mind"

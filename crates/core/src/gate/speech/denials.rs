@@ -6,65 +6,70 @@
 use std::ops::Range;
 
 use super::marks::{self, Language};
-use super::{Clause, Speech, clause, cue, overlap};
-use crate::engine::{Action, Model, Sentence, Side, Weights};
-use crate::gate::{Gate, Match, Verdict, holds};
+use super::{clause, overlap};
+use crate::engine::Sentence;
 
-/// The built-in rule that names an allergy.
-const RULE: &str = "allergy";
 /// A longer message is left to the rules.
-const MAX_BYTES: usize = 2048;
+pub(in crate::gate) const MAX_BYTES: usize = 2048;
 /// How many words a denial may have on either side of its subject.
 const REACH: usize = 16;
 
 /// "allergies", "intolerant"
-const SUBJECT: u8 = 1;
+const SUBJECT: u16 = 1;
 /// Denies a subject after it: "nobody".
-const BEFORE: u8 = 1 << 1;
+const BEFORE: u16 = 1 << 1;
 /// Denies a subject before it: "aren't an issue".
-const AFTER: u8 = 1 << 2;
+const AFTER: u16 = 1 << 2;
 /// May stand between the two: "suffers from any".
-const BETWEEN: u8 = 1 << 3;
+const BETWEEN: u16 = 1 << 3;
 /// Carries a denial on to another subject.
-const OR: u8 = 1 << 4;
-/// May follow a denial. Another word could make a compound of it, as in "no allergy pen".
-const THEN: u8 = 1 << 5;
+const OR: u16 = 1 << 4;
+/// May follow a subject of which another word could make a compound, as in "no allergy pen".
+const THEN: u16 = 1 << 5;
 /// Spoils a denial in the same clause: "if", "I wish", "until".
-const DOUBT: u8 = 1 << 6;
+const DOUBT: u16 = 1 << 6;
 /// Begins a clause, as "but" does.
-const TURNS: u8 = 1 << 7;
+const TURNS: u16 = 1 << 7;
+/// A subject that only names the question: "the allergy box".
+const FORM: u16 = 1 << 8;
+/// Denies that from anywhere in the message: "I haven't got any".
+const ANSWER: u16 = 1 << 9;
 
 /// "of my", which takes any one word with it: "none of my colleagues are".
 const GROUP: &str = "talk-denial-group";
 
-fn parts_named(name: &str) -> u8 {
+fn parts_named(name: &str) -> u16 {
     match name {
         "talk-denial-subject" => SUBJECT,
         "talk-denial-before" => BEFORE,
         "talk-denial-after" => AFTER,
         "talk-denial-between" | GROUP => BETWEEN,
-        "talk-denial-or" => OR | THEN,
+        "talk-denial-or" => OR,
         "talk-denial-then" | "talk-thanks" | "talk-please" => THEN,
         "talk-denial-doubt" => DOUBT,
+        "talk-denial-form" => SUBJECT | FORM,
+        "talk-denial-answer" => ANSWER | AFTER,
         "talk-but" => TURNS | THEN,
         // The commonest denials are whole terms, which hide their parts.
-        "no-allergy" => SUBJECT | BEFORE,
+        "no-allergy" => SUBJECT | BEFORE | AFTER,
         _ => 0,
     }
 }
 
 struct Word<'t> {
     span: Range<usize>,
-    parts: u8,
+    parts: u16,
     /// The parts of the terms that begin here.
-    begins: u8,
+    begins: u16,
     /// What stands between it and the next word.
     gap: &'t str,
     is_character: bool,
+    /// It could qualify the next word. Of the languages with spaces only English does so, in the singular.
+    may_qualify: bool,
 }
 
 impl Word<'_> {
-    fn is(&self, parts: u8) -> bool {
+    fn is(&self, parts: u16) -> bool {
         self.parts & parts != 0
     }
 
@@ -84,15 +89,27 @@ impl Word<'_> {
 /// The spans of the denials, in order.
 pub(super) fn find(text: &str, sentences: &[Sentence], language: Language) -> Vec<Range<usize>> {
     let mut terms = sentences.iter().flat_map(|sentence| &sentence.terms);
-    let is_subject = |name: &str| name.ends_with("denial-subject") || name.ends_with("no-allergy");
+    let is_subject =
+        |name: &str| ["denial-subject", "denial-form", "no-allergy"].iter().any(|end| name.ends_with(end));
     if text.len() > MAX_BYTES || !terms.any(|term| is_subject(&term.name)) {
         return Vec::new();
     }
     let (words, subjects) = words(text, sentences, language);
+    let stated = |found: &Range<usize>| is_stated(&words, found);
+    let denied = |subject| {
+        denied_before(&words, subject).filter(stated).or_else(|| denied_after(&words, subject).filter(stated))
+    };
+    let is_form = |subject: &Range<usize>| {
+        words.get(subject.clone()).is_some_and(|all| all.iter().all(|word| word.is(FORM)))
+    };
+    let (forms, subjects): (Vec<_>, Vec<_>) = subjects.into_iter().partition(is_form);
+    let mut places: Vec<Range<usize>> = subjects.iter().filter_map(denied).collect();
+    if !places.is_empty() || is_answered(&words) {
+        places.extend(forms.into_iter().filter(stated));
+    }
+    places.sort_by_key(|place| place.start);
     let mut denials: Vec<Range<usize>> = Vec::new();
-    for subject in subjects {
-        let found = denied_before(&words, &subject).or_else(|| denied_after(&words, &subject));
-        let Some(found) = found.filter(|found| is_stated(&words, found)) else { continue };
+    for found in places {
         let found = words.get(found).unwrap_or_default();
         let Some((first, last)) = found.first().zip(found.last()) else { continue };
         let earlier = denials.pop_if(|earlier| earlier.end > first.span.start);
@@ -119,6 +136,8 @@ fn words<'t>(
         begins: 0,
         gap: text.get(span.end..end).unwrap_or_default(),
         is_character: clause::is_character(text, span),
+        may_qualify: clause::is_character(text, span)
+            || (language == *b"en" && !text.get(..span.end).is_some_and(|said| said.ends_with(['s', 'S']))),
     };
     let mut words: Vec<Word> = spans.iter().zip(ends).map(word).collect();
     let (mut subjects, mut members) = (Vec::new(), Vec::new());
@@ -148,7 +167,7 @@ fn words<'t>(
 /// "Nobody here suffers from allergies or intolerances"
 fn denied_before(words: &[Word], subject: &Range<usize>) -> Option<Range<usize>> {
     let (last, next) = (words.get(subject.end - 1)?, words.get(subject.end));
-    if !last.pauses() && next.is_some_and(|next| !next.is(THEN)) {
+    if last.may_qualify && !last.pauses() && next.is_some_and(|next| !next.is(THEN | OR)) {
         return None;
     }
     let is_whole = words.get(subject.start)?.is(BEFORE);
@@ -185,17 +204,32 @@ fn denied_after(words: &[Word], subject: &Range<usize>) -> Option<Range<usize>> 
     let mut end = None;
     for (at, pair) in words.windows(2).enumerate().skip(subject.end - 1).take(REACH) {
         let [before, word] = pair else { break };
-        let goes_on =
-            if end.is_some() { word.is(AFTER) && !before.pauses() } else { word.is(AFTER | BETWEEN) };
-        if !goes_on || before.ends_sentence() {
+        let goes_on = if end.is_some() {
+            word.is(AFTER) && !before.pauses()
+        } else {
+            word.is(AFTER | BETWEEN | OR | SUBJECT)
+        };
+        // "Coeliac, allergies none" denies only the second.
+        let is_new_subject = word.begins & SUBJECT != 0 && !before.is(OR);
+        if !goes_on || is_new_subject || before.ends_sentence() {
             break;
         }
         end = word.is(AFTER).then_some(at + 2);
     }
+    // "Coeliac, nothing that has wheat" goes on to say what is needed.
+    let may_go_on = !words.get(subject.end - 1)?.gap.contains(',');
     let is_closed = |end: &usize| {
-        words.get(end - 1).is_some_and(Word::pauses) || words.get(*end).is_none_or(|next| next.is(THEN))
+        words.get(end - 1).is_some_and(Word::pauses)
+            || words.get(*end).is_none_or(|next| may_go_on && next.is(THEN))
     };
     end.filter(is_closed).map(|end| subject.start..end)
+}
+
+/// Whether a clause ends in "I haven't got any".
+fn is_answered(words: &[Word]) -> bool {
+    let ends_clause = |at: usize, word: &Word| word.pauses() || at + 1 == words.len();
+    let mut words_at = words.iter().enumerate();
+    words_at.any(|(at, word)| word.is(ANSWER) && ends_clause(at, word) && is_stated(words, &(at..at + 1)))
 }
 
 /// Whether the clause round these words neither asks nor supposes.
@@ -208,68 +242,4 @@ fn is_stated(words: &[Word], denial: &Range<usize>) -> bool {
         let asks = place.contains(&(denial.end - 1)) && clause.last().is_some_and(Word::is_asked);
         !overlap(&place, denial) || !(asks || clause.iter().any(|word| word.is(DOUBT)))
     })
-}
-
-/// "…except sesame", "…but my son does", "Just kiwi."
-fn is_taken_back(speech: &Speech) -> bool {
-    let is_harmless = |clause: &Clause| {
-        clause.is_business()
-            || clause.cues.has(cue::NO_ALLERGY | cue::NONE | cue::PREFERENCE | cue::TOLERATES)
-            || (clause.cues.has(cue::THANKS) && clause.unknown == 0)
-    };
-    let turns = |clause: &Clause| clause.opening.has(cue::BUT) && !clause.opening.has(cue::SO);
-    let is_denial = |clause: &Clause| speech.denials.iter().any(|denial| overlap(denial, &clause.span));
-    let mut later =
-        speech.clauses().skip_while(|clause| !is_denial(clause)).filter(|clause| !is_denial(clause));
-    speech.has(cue::EXCEPT | cue::CORRECTS | cue::SIGN | cue::ADMITS)
-        // "Allergies aren't an issue for us" holds "issue for us".
-        || speech.clauses().any(|clause| clause.cues.has(cue::NEED) && !is_denial(clause))
-        // "No allergies to speak of barring nuts", with a word for "except" that no list has.
-        || speech.clauses().any(|clause| is_denial(clause) && clause.unknown > 0 && clause.cues.has(cue::FOOD))
-        || later.any(|clause| {
-            let is_wish = clause.cues.has(cue::NEGATION) && speech.has(cue::PREFERENCE);
-            let is_last = speech.clauses().last().is_some_and(|last| last.span == clause.span);
-            // "I do", "meine Tochter schon"
-            let affirms = clause.unknown == 0 && (clause.opening.has(cue::YES) || (is_last && clause.is_only(cue::FILLER)));
-            let names = clause.is_list() && !is_wish;
-            !is_harmless(clause) && (turns(clause) || names || affirms || clause.is_elliptical())
-        })
-}
-
-impl Gate {
-    /// The verdict on a customer's `text`, once its denials no longer count against it.
-    pub(in crate::gate) fn past_denials(
-        &self,
-        verdict: Verdict,
-        text: &str,
-        locale: Option<&str>,
-    ) -> Verdict {
-        let is_learned = |found: &Match| [Weights::RULE, Model::RULE].contains(&found.rule());
-        let stops = |found: &&Match| found.action() == Action::Block;
-        if text.len() > MAX_BYTES
-            || !verdict.matches().iter().filter(stops).any(|found| found.rule() == RULE || is_learned(found))
-            || verdict.is_emergency()
-            || verdict.signals().count() > 0
-        {
-            return verdict;
-        }
-        let speech = Speech::read(self.policy(), text, Side::Input, super::FIRST_LANGUAGE);
-        // Another rule's match is its own business, and one that reaches further has read an exception.
-        let stands = |found: &Match| {
-            let mut touched = speech.denials.iter().filter(|denial| overlap(denial, &found.span()));
-            !is_learned(found) && touched.any(|denial| found.rule() != RULE || !holds(denial, &found.span()))
-        };
-        if speech.denials.is_empty() || is_taken_back(&speech) || verdict.matches().iter().any(stands) {
-            return verdict;
-        }
-        // Blanks keep the offsets of whatever else is found.
-        let mut rest = text.to_owned();
-        for denial in &speech.denials {
-            rest.replace_range(denial.clone(), &" ".repeat(denial.len()));
-        }
-        match self.scan(Side::Input, &rest, locale, true) {
-            Some(again) if again.has_blocking_match() => verdict,
-            again => again.unwrap_or_else(|| self.clean_verdict(Side::Input)),
-        }
-    }
 }

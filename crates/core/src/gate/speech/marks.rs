@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::cue::{self, Cues};
 use super::overlap;
 use crate::engine::{Mention, Sentence, Side};
+use crate::gate::holds;
 
 /// How many bytes of evidence it takes to leave the language that was spoken before.
 const LOYALTY: usize = 3;
@@ -76,6 +77,9 @@ pub(super) fn of<'s>(
         counts.then(|| Mark { span: mention.span.clone(), cues, allergen })
     };
     let mut marks: Vec<Mark> = mentions(sentence).filter_map(mark).collect();
+    // "No nut allergy" is not about nuts.
+    let is_denied = |mark: &Mark| denials.iter().any(|denial| holds(denial, &mark.span));
+    marks.retain(|mark| !(mark.cues.has(cue::FOOD) && is_denied(mark)));
     let denials = denials.iter().filter(|denial| overlap(denial, &sentence.span));
     marks.extend(denials.map(|span| Mark { span: span.clone(), cues: cue::NO_ALLERGY, allergen: None }));
     marks.sort_by_key(|mark| (mark.span.start, Reverse(mark.span.end)));

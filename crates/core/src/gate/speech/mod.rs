@@ -9,6 +9,7 @@ use std::ops::Range;
 
 pub(crate) use self::clause::Clause;
 use self::cue::Cues;
+pub(super) use self::denials::MAX_BYTES as MAX_DENIAL_BYTES;
 pub(crate) use self::marks::Language;
 use crate::engine::{Sentence, Side};
 use crate::policy::Policy;
@@ -16,14 +17,19 @@ use crate::policy::Policy;
 /// What is taken to be spoken until the words show otherwise.
 pub(crate) const FIRST_LANGUAGE: Language = *b"en";
 
+/// A longer answer does more than pick from a list.
+const MAX_PICK_BYTES: usize = 32;
+
 pub(crate) struct Speech {
     pub lines: Vec<Line>,
     /// The language whose cues were heard. It is a best guess, even from one word.
     pub language: Language,
     /// Where a customer denies an allergy.
-    denials: Vec<Range<usize>>,
-    /// Its only letter or digit, if it is no more than "2" or "B.".
-    pub label: Option<char>,
+    pub denials: Vec<Range<usize>>,
+    /// What it would pick from a numbered choice: "2", "b." or "① and ③". In lower case.
+    pub labels: Vec<char>,
+    /// It is no longer than "2", "la 2" or "②で".
+    pub is_one_label: bool,
 }
 
 /// One sentence.
@@ -55,9 +61,8 @@ impl Speech {
         let denials = if side == Side::Input { denials::find(text, sentences, language) } else { Vec::new() };
         let line = |sentence| Line::of(text, sentence, &marks::of(sentence, side, language, &denials));
         let lines = sentences.iter().map(line).filter(|line| !line.clauses.is_empty()).collect();
-        let mut letters = text.chars().filter(|ch| ch.is_alphanumeric());
-        let label = letters.next().filter(|_| letters.next().is_none());
-        Self { lines, language, denials, label }
+        let is_one_label = text.chars().filter(|ch| ch.is_alphanumeric()).nth(3).is_none();
+        Self { lines, language, denials, labels: labels(text), is_one_label }
     }
 
     pub(crate) fn clauses(&self) -> impl Iterator<Item = &Clause> {
@@ -99,6 +104,25 @@ impl Line {
     pub(crate) fn orders(&self) -> bool {
         self.clauses.iter().any(Clause::orders)
     }
+}
+
+/// A letter or digit that can number a choice, in lower case.
+pub(crate) fn as_label(ch: char) -> Option<char> {
+    match ch {
+        '①'..='⑨' => char::from_digit(u32::from(ch) - u32::from('①') + 1, 10),
+        _ => ch.is_ascii_alphanumeric().then(|| ch.to_ascii_lowercase()),
+    }
+}
+
+fn labels(text: &str) -> Vec<char> {
+    if text.len() > MAX_PICK_BYTES {
+        return Vec::new();
+    }
+    let is_alone = text.chars().filter(|ch| ch.is_alphanumeric()).count() == 1;
+    let words = text.split(|ch: char| as_label(ch).is_none());
+    // Among other words, "a" and "y" are words too.
+    let picks = words.filter(|word| word.chars().count() == 1).flat_map(str::chars);
+    picks.filter(|ch| is_alone || !ch.is_lowercase()).filter_map(as_label).collect()
 }
 
 fn stem(id: &str) -> &str {
