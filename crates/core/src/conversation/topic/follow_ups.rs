@@ -37,10 +37,7 @@ pub(super) fn continues(line: &Line) -> bool {
     let is_about_contents = cues.has(cue::FOOD | cue::CULPRIT | cue::CONTAINS | cue::FINE | cue::TOLERATES);
     let is_elliptical = match line.unknown() {
         0 => !cues.has(cue::THANKS | cue::HESITATES) || names_item,
-        1 | 2 => {
-            cues.has(cue::DISH | cue::ALSO | cue::THE)
-                || !(cues.has(cue::ASKS | cue::THANKS | cue::HESITATES))
-        }
+        1 | 2 => cues.has(cue::DISH | cue::ALSO) || !(cues.has(cue::ASKS | cue::THANKS | cue::HESITATES)),
         _ => cues.has(cue::DISH),
     };
     let is_tacked_on =
