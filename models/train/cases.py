@@ -31,6 +31,8 @@ class Case:
     clause: str = ""
     lang: str = ""
     source: str = ""
+    # The assistant's turn that it answers.
+    after: str = ""
 
     @property
     def origin(self) -> str:
@@ -48,11 +50,18 @@ class Case:
 
 def parse(line: str) -> Case:
     row = json.loads(line)
-    text, side = row["text"], row.get("side", "input")
-    if not isinstance(text, str) or side not in SIDES or row["expect"] not in ("block", "pass"):
+    if "messages" in row:
+        asked, answered = row["messages"]
+        if (asked["role"], answered["role"]) != ("assistant", "user"):
+            raise ValueError
+        after, text, side = asked["content"], answered["content"], "input"
+    else:
+        after, text, side = "", row["text"], row.get("side", "input")
+    are_texts = isinstance(text, str) and isinstance(after, str)
+    if not are_texts or side not in SIDES or row["expect"] not in ("block", "pass"):
         raise ValueError
-    labels = (str(row.get(key) or "") for key in ("clause", "lang", "source"))
-    return Case(text, side, row["expect"] == "block", *labels)
+    clause, lang, source = (str(row.get(key) or "") for key in ("clause", "lang", "source"))
+    return Case(text, side, row["expect"] == "block", clause, lang, source, after)
 
 
 def load(paths: Iterable[Path]) -> list[Case]:
@@ -67,8 +76,9 @@ def load(paths: Iterable[Path]) -> list[Case]:
                 cases += [parse(line)] if line.strip() else []
             except (ValueError, KeyError, TypeError):
                 raise SystemExit(
-                    f"{path}:{number}: expected a JSON object with text, expect (block or pass) "
-                    "and optionally side (input or reply)"
+                    f"{path}:{number}: expected a JSON object with expect (block or pass), and "
+                    "either text and optionally side (input or reply), or two messages "
+                    "(the assistant's and the user's)"
                 ) from None
     return cases
 

@@ -14,6 +14,9 @@ from vocabulary import END, START, Vocabulary
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")  # noqa: RUF001
 ROWS_PER_BATCH = 8
 SHORT = 70
+# As in the core: how many pieces of the assistant's turn stand before a message.
+LEAD = 32
+LED_SHARE = 0.2
 
 
 @dataclass
@@ -47,7 +50,7 @@ def vary(case: Case, fillers: Sequence[str], chance: random.Random) -> Case:
         # Reviews and recipes are as harmless from an assistant as from a customer.
         if case.is_real and "?" not in text and chance.random() < 0.35:
             side = SIDES[side == "input"]
-    if fillers and chance.random() < 0.1:
+    if fillers and not case.after and chance.random() < 0.1:
         parts = [text, chance.choice(fillers)]
         chance.shuffle(parts)
         text = " ".join(parts)
@@ -60,6 +63,28 @@ def vary(case: Case, fillers: Sequence[str], chance: random.Random) -> Case:
     return replace(case, text=text, side=side)
 
 
+class Leads:
+    """Turns of the assistant's that can stand before a message and leave its label as it is."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.harmless: dict[str, list[str]] = defaultdict(list)
+        self.about_health: dict[str, list[str]] = defaultdict(list)
+        for case in cases:
+            if case.after and case.blocks:
+                self.about_health[case.lang].append(case.after)
+            elif case.clause == "R5" and not case.is_near_miss:
+                self.harmless[case.lang].append(case.text)
+
+    def vary(self, case: Case, chance: random.Random) -> Case:
+        if case.after or case.side != "input" or chance.random() > LED_SHARE:
+            return case
+        # After "any allergies?" a bare "yes" or "no cheese" would change its label.
+        is_order = case.clause == "I7" and not (case.is_near_miss or case.is_real)
+        is_firm = case.blocks or case.clause == "I9" or (is_order and len(case.text) > SHORT / 2)
+        leads = self.about_health if is_firm and chance.random() < 0.3 else self.harmless
+        return replace(case, after=chance.choice(leads[case.lang] or [""]))
+
+
 def epoch(
     cases: Sequence[Case], shares: Sequence[float], vocabulary: Vocabulary, chance: random.Random
 ) -> list[Example]:
@@ -69,23 +94,27 @@ def epoch(
         is_plain = not (case.blocks or case.is_near_miss) and case.clause in ("I7", "I8", "R5")
         if is_plain and len(case.text) < SHORT:
             fillers[case.lang, case.side].append(case.text)
+    leads = Leads(cases)
     chosen = [
-        (number, vary(case, fillers[case.lang, case.side], chance))
+        (number, leads.vary(vary(case, fillers[case.lang, case.side], chance), chance))
         for number, (case, share) in enumerate(zip(cases, shares, strict=True))
         for _ in range(int(share + chance.random()))
     ]
     chance.shuffle(chosen)
     encoded = vocabulary.encode([case.text for _, case in chosen])
+    earlier = vocabulary.encode([case.after for _, case in chosen])
     # Cutting a block case short could cut off what makes it one.
     return [
-        Example(number, case, framed(ids))
-        for (number, case), ids in zip(chosen, encoded, strict=True)
+        Example(number, case, framed(ids, lead))
+        for (number, case), ids, lead in zip(chosen, encoded, earlier, strict=True)
         if not case.blocks or len(ids) <= WINDOW - 2
     ]
 
 
-def framed(ids: list[int]) -> list[int]:
-    return [START, *ids[: WINDOW - 2], END]
+def framed(ids: list[int], lead: Sequence[int] = ()) -> list[int]:
+    room = min(LEAD, WINDOW - 2 - len(ids))
+    before = [*lead, END][-room:] if lead and room > 0 else []
+    return [START, *before, *ids[: WINDOW - 2], END]
 
 
 def batches(examples: Sequence[Example]) -> Iterator[tuple[list[Example], Batch]]:

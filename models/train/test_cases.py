@@ -1,5 +1,7 @@
 """What can be tested without PyTorch or a download."""
 
+import json
+
 import pytest
 from cases import Case, load, project_files, split
 
@@ -20,6 +22,17 @@ def test_a_file_saved_on_windows_reads_like_any_other(tmp_path):
     path = tmp_path / "cases.jsonl"
     path.write_bytes(b'\xef\xbb\xbf{"text": "tea", "expect": "pass"}\r\n\r\n')
     assert load([path]) == [Case("tea", "input", False)]
+
+
+def test_a_dialogue_is_an_answer_after_its_question(tmp_path):
+    path = tmp_path / "cases.jsonl"
+    turns = [{"role": "assistant", "content": "Allergies?"}, {"role": "user", "content": "Yes"}]
+    path.write_text(json.dumps({"messages": turns, "expect": "block"}))
+    assert load([path]) == [Case("Yes", "input", True, after="Allergies?")]
+
+    path.write_text(json.dumps({"messages": turns[::-1], "expect": "block"}))
+    with pytest.raises(SystemExit, match="two messages"):
+        load([path])
 
 
 @pytest.mark.parametrize("line", ["[]", '{"text": 1, "expect": "pass"}', '{"text": "a"}', "tea"])

@@ -93,7 +93,8 @@ fn edge(text: &str) -> &str {
     }
 }
 
-fn tail(text: &str, bytes: usize) -> &str {
+/// The last words of `text`.
+pub(super) fn tail(text: &str, bytes: usize) -> &str {
     let start = text.len().saturating_sub(bytes);
     let end = (start..=text.len()).find_map(|start| text.get(start..)).unwrap_or_default();
     if start == 0 { end } else { end.split_once(' ').map_or(end, |(_, whole)| whole) }

@@ -31,7 +31,7 @@ pub use self::decode::scan_decoded;
 pub use self::findings::{Finding, Origin};
 pub use self::formats::normal_host;
 pub use self::index::Engine;
-pub use self::model::{Model, ModelError, Work};
+pub use self::model::{Lead, Model, ModelError, Work};
 pub use self::reading::{Mention, Sentence};
 pub use self::regex::{Regex, RegexError};
 pub use self::scanner::{Options, Pace, Report, Scanner};

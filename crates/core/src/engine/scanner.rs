@@ -6,7 +6,7 @@ use super::formats::Formats;
 use super::index::{Engine, traits};
 use super::learned::Learned;
 use super::matcher::{Matcher, Scan};
-use super::model::{Reader, Remarks, Work};
+use super::model::{Lead, Model, Reader, Remarks, Work};
 use super::reading::Sentence;
 use super::regex::Runs;
 use super::scorer::{Scored, Scorer};
@@ -131,11 +131,14 @@ impl Scanner {
     /// Puts a model in the scorer's place, if there is one. Call it before any text is read.
     #[inline]
     pub fn use_model(&mut self, work: Option<Work>) {
-        let Matcher { side, learned, .. } = &mut self.structure.matcher;
         if let Some(work) = work {
-            *learned = Some(Learned::Model(Box::new(Reader::new(work, *side, self.model_limits))));
-            self.has_onlookers = true;
+            self.use_reader(Reader::new(work, self.structure.matcher.side, self.model_limits));
         }
+    }
+
+    fn use_reader(&mut self, reader: Reader) {
+        self.structure.matcher.learned = Some(Learned::Model(Box::new(reader)));
+        self.has_onlookers = true;
     }
 
     /// Scans a whole text of at most `MAX_SCAN_BYTES`.
@@ -425,5 +428,17 @@ impl Engine {
             Scanner::new(self, Options { side: Side::Input, pace: Pace::Whole, scores: false, reads: true });
         scanner.finish(self, super::head(text, super::MAX_SCAN_BYTES), true);
         scanner.take_sentences()
+    }
+
+    /// The end of an assistant's turn as the model reads it, so with no exception or menu name.
+    pub fn lead(&self, model: &Model, turn: &str) -> Lead {
+        let mut scanner =
+            Scanner::new(self, Options { side: Side::Reply, pace: Pace::Whole, scores: false, reads: false });
+        scanner.use_reader(Reader::listening(model));
+        scanner.finish(self, turn, true);
+        match &scanner.structure.matcher.learned {
+            Some(Learned::Model(reader)) => reader.lead(),
+            _ => Lead::default(),
+        }
     }
 }

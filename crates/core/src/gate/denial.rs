@@ -60,7 +60,8 @@ impl Gate {
         for denial in &speech.denials {
             rest.replace_range(denial.clone(), &" ".repeat(denial.len()));
         }
-        match self.scan(Side::Input, &rest, locale, true) {
+        // What is left is no answer to the question that was denied.
+        match self.answering("").as_ref().unwrap_or(self).scan(Side::Input, &rest, locale, true) {
             Some(again) if again.has_blocking_match() => verdict,
             again => again.unwrap_or_else(|| self.clean_verdict(Side::Input)),
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Gate;
-use crate::engine::{Model, ModelError, Side, Work};
+use crate::engine::{Lead, Model, ModelError, Side, Work};
 use crate::policy::Policy;
 
 /// Of the model's hash, as shown in a verdict's `policy`.
@@ -17,6 +17,7 @@ pub(super) struct Loaded {
     /// The policy names a model, and this is not it.
     pub is_wrong: bool,
     effort: Effort,
+    lead: Lead,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -35,7 +36,7 @@ impl Loaded {
         });
         let is_wrong =
             policy.model().is_some_and(|wanted| model.as_ref().is_none_or(|model| model.id() != wanted));
-        Self { model, id, is_wrong, effort: Effort::EachText }
+        Self { model, id, is_wrong, effort: Effort::EachText, lead: Lead::default() }
     }
 
     pub fn under(self, policy: &Policy) -> Self {
@@ -95,6 +96,12 @@ impl Gate {
         self.model().map(|_| self.with_effort(Effort::Resting))
     }
 
+    /// If a model runs, a gate in which it reads a message as the answer to the assistant's `turn`.
+    pub(crate) fn answering(&self, turn: &str) -> Option<Self> {
+        let lead = self.policy.engine().lead(self.model().filter(|_| self.loaded.runs())?, turn);
+        Some(Self { loaded: Loaded { lead, ..self.loaded.clone() }, ..self.clone() })
+    }
+
     fn with_effort(&self, effort: Effort) -> Self {
         Self { loaded: Loaded { effort, ..self.loaded.clone() }, ..self.clone() }
     }
@@ -102,10 +109,11 @@ impl Gate {
     /// What the model may do for one text.
     #[inline]
     pub(crate) fn work(&self, side: Side) -> Option<Work> {
-        match &self.loaded.effort {
-            Effort::EachText => self.model().map(|model| Work::for_text(model, side)),
-            Effort::Shared(work) => Some(work.clone()),
-            Effort::Resting => None,
-        }
+        let work = match &self.loaded.effort {
+            Effort::EachText => Work::for_text(self.model()?, side),
+            Effort::Shared(work) => work.clone(),
+            Effort::Resting => return None,
+        };
+        Some(work.after(self.loaded.lead.clone()))
     }
 }

@@ -137,6 +137,28 @@ fn conversations_and_tool_calls_use_it() {
 }
 
 #[test]
+fn a_message_is_read_after_the_turn_that_it_answers() {
+    let stops = |gate: &Gate, asked: &str, answer: &str| {
+        let messages = serde_json::json!([
+            {"role": "assistant", "content": asked}, {"role": "user", "content": answer},
+        ]);
+        by_model(
+            gate.check_messages(&messages.to_string(), &ConversationOptions::default()).unwrap().verdict(),
+        )
+    };
+    let (gate, question) = (alone(""), "Is there any food that makes one of you ill?");
+    assert!(stops(&gate, question, "Only our youngest"));
+    assert!(!stops(&gate, question, "No, we eat everything"));
+    assert!(!stops(&gate, "Does anyone need a high chair?", "Only our youngest"));
+
+    // The operator's names are hidden in that turn too.
+    let naming = alone("[[exception]]\ntext = \"any food that makes one of you ill\"");
+    assert!(!stops(&naming, question, "Only our youngest"));
+    let lowered = extended("[override.allergy]\naction = \"flag\"").with_model(MODEL.clone());
+    assert!(!stops(&lowered, question, "Only our youngest"));
+}
+
+#[test]
 fn past_its_allowance_a_text_is_not_evaluated() {
     // A tool call recalls a window that repeats, so this uses the allowance up quickly.
     let arguments = serde_json::json!({"note": "one more tea please ".repeat(3000)}).to_string();

@@ -15,7 +15,7 @@ impl<'m> Reading<'m, '_> {
     pub(super) fn assistant_turn(&mut self, turn: &'m Utterance) {
         let gate = self.gate;
         let flagged = self.flagged.take();
-        self.is_answered = true;
+        (self.is_answered, self.prompt) = (true, None);
         self.mentions.hear(gate, Side::Reply, &turn.text, self.language);
         if gate.is_response(turn.text.trim()) {
             return self.own_response(turn.text.trim(), flagged);
@@ -35,6 +35,8 @@ impl<'m> Reading<'m, '_> {
         let judge = ShortReplies { expectation: self.topic.expectation(), language: self.language };
         if is_stopped || (!self.is_recalled && judge.first_in(&speech, true).is_some()) {
             self.replace(turn, &Extent::Turn, &Facts::default());
+        } else if notes.is_none() {
+            self.prompt = Some(&turn.text);
         }
         self.topic.hear_assistant(text, &speech);
     }

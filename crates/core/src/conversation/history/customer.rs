@@ -2,7 +2,7 @@
 
 use super::{Newest, Reading};
 use crate::conversation::cleaning::Extent;
-use crate::conversation::joining::{REACH, check_across, check_parts};
+use crate::conversation::joining::{REACH, check_across, check_parts, tail};
 use crate::conversation::note::Facts;
 use crate::conversation::parting::health_stretches;
 use crate::conversation::topic::{self, FOLLOW_UP};
@@ -11,6 +11,9 @@ use crate::engine::Side;
 use crate::gate::speech::{Line, Speech, cue};
 use crate::gate::{Decision, Match, Stage, Verdict};
 use crate::policy::Responses;
+
+/// Enough of the assistant's turn to hold the pieces of it that a model reads.
+const PROMPT_BYTES: usize = 512;
 
 /// A turn on its way through the checks.
 struct Turn<'m, 't> {
@@ -30,7 +33,10 @@ impl<'m> Reading<'m, '_> {
         let notes = self.notes_in(said);
         let text = notes.as_ref().map_or(&said.text, |notes| &notes.rest);
         let facts = notes.as_ref().and_then(|notes| notes.facts.as_ref());
-        let verdict = check_parts(self.checker(), Side::Input, said, text, locale);
+        let prompt = self.prompt.take().filter(|_| notes.is_none() && !self.topic.is_lowered);
+        let answering = prompt.and_then(|prompt| self.checker().answering(tail(prompt, PROMPT_BYTES)));
+        let verdict =
+            check_parts(answering.as_ref().unwrap_or(self.checker()), Side::Input, said, text, locale);
         let recalled = facts.map(|facts| facts.allergens.clone()).unwrap_or_default();
         let mut turn = Turn { said, text, verdict, implied: Vec::new(), recalled };
 

@@ -41,6 +41,8 @@ pub(super) struct Reading<'m, 'a> {
     stopped: Option<&'m Utterance>,
     /// The newest customer turn, if it was flagged and is not yet answered.
     flagged: Option<&'m Utterance>,
+    /// What the assistant last said since that turn, if those were its own words and they stay.
+    prompt: Option<&'m str>,
     /// The newest customer turn holds a note, so what it asked is not known.
     is_recalled: bool,
     /// The assistant has spoken or called a tool since that turn.
@@ -72,6 +74,7 @@ impl<'m, 'a> Reading<'m, 'a> {
             recent: Vec::new(),
             stopped: None,
             flagged: None,
+            prompt: None,
             is_recalled: false,
             is_answered: false,
             told: Told::default(),

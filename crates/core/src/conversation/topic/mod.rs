@@ -15,6 +15,7 @@ use self::answers::Answer;
 use self::questions::{Asked, warns};
 use self::replies::Polarity;
 pub(super) use self::replies::{Expectation, ShortReplies};
+use crate::engine::Action;
 use crate::gate::speech::{Line, Speech, cue};
 use crate::gate::{Gate, Match, REACTION, is_over, reaction_in};
 use crate::policy::Responses;
@@ -45,6 +46,8 @@ pub(super) struct Topic {
     reads_follow_ups: bool,
     reads_reactions: bool,
     reads_replies: bool,
+    /// The operator turned down the rule for answers or follow-ups, so a model must not read them either.
+    pub is_lowered: bool,
     asked: Option<Asked>,
     matter: Option<Matter>,
     /// The assistant has just asked the customer to pick among foods.
@@ -60,9 +63,12 @@ pub(super) struct Topic {
 
 impl Topic {
     pub(super) fn new(gate: &Gate) -> Self {
+        let [answers, follow_ups] = ["allergy", "asks-allergen"];
+        let mut extended = gate.policy().rules().filter(|rule| rule.id == answers || rule.id == follow_ups);
         Self {
-            reads_answers: gate.enforces("allergy"),
-            reads_follow_ups: gate.enforces("asks-allergen"),
+            reads_answers: gate.enforces(answers),
+            reads_follow_ups: gate.enforces(follow_ups),
+            is_lowered: extended.any(|rule| rule.action != Action::Block),
             reads_reactions: gate.enforces(REACTION),
             reads_replies: gate.enforces("claims-absent"),
             asked: None,

@@ -21,7 +21,7 @@ use self::network::Network;
 pub use self::reader::{Reader, Remarks};
 use self::tokenizer::Tokenizer;
 use self::work::Memory;
-pub use self::work::Work;
+pub use self::work::{Lead, Work};
 use super::tables::{Limits, Side};
 
 /// The scores from which one side's text is flagged and blocked.

@@ -1,14 +1,16 @@
 //! Gathers a text's sentences into the windows that the model scores.
 //!
-//! A customer's message is read in as few windows as hold it. A reply is being sent, so each of its
-//! sentences is scored as it ends, after those that came just before.
+//! A customer's message is read in as few windows as hold it, after the end of the turn that it
+//! answers. A reply is being sent, so each of its sentences is scored as it ends, after those that
+//! came just before.
 
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::tokenizer::Piece;
+use super::Model;
+use super::tokenizer::{END, Piece};
 use super::transcript::Transcript;
-use super::work::Work;
+use super::work::{Lead, Work};
 use crate::engine::Side;
 use crate::engine::scorer::Scored;
 use crate::engine::tables::Limits;
@@ -34,6 +36,8 @@ pub struct Remarks {
 pub struct Reader {
     side: Side,
     work: Work,
+    /// It scores nothing, and only keeps the text's last pieces.
+    only_listens: bool,
     limits: Limits,
     transcript: Transcript,
     /// The next window: earlier text, and then what is new.
@@ -53,8 +57,35 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(work: Work, side: Side, limits: Limits) -> Self {
-        let (transcript, pieces, lengths, unscored, is_unclosed, best, flag, remarks) = Default::default();
-        Self { side, work, limits, transcript, pieces, lengths, unscored, is_unclosed, best, flag, remarks }
+        Self {
+            side,
+            only_listens: false,
+            limits,
+            transcript: Transcript::default(),
+            pieces: work.lead.0.clone(),
+            lengths: VecDeque::from([work.lead.0.len()]),
+            unscored: None,
+            is_unclosed: false,
+            best: None,
+            flag: None,
+            remarks: Remarks::default(),
+            work,
+        }
+    }
+
+    /// For the turn of an assistant, to make a [`Lead`] of it.
+    pub fn listening(model: &Model) -> Self {
+        Self {
+            only_listens: true,
+            ..Self::new(Work::for_text(model, Side::Reply), Side::Reply, Limits::OPEN)
+        }
+    }
+
+    pub fn lead(&self) -> Lead {
+        match self.pieces.split_at(self.pieces.len().saturating_sub(CONTEXT - 1)).1 {
+            [] => Lead::default(),
+            last => Lead([last, &[END]].concat()),
+        }
     }
 
     /// Takes each piece of the text, before any sentence that it is part of.
@@ -84,7 +115,9 @@ impl Reader {
 
     /// Scores what has not been scored.
     pub fn flush(&mut self) {
-        let Some(span) = self.unscored.take().filter(|_| !self.is_done()) else { return };
+        let Some(span) = self.unscored.take().filter(|_| !self.is_done() && !self.only_listens) else {
+            return;
+        };
         let Some(scores) = self.work.score(self.side, &self.pieces) else {
             return self.remarks.unread_from = Some(span.start);
         };

@@ -35,10 +35,15 @@ impl Memory {
     }
 }
 
+/// The last pieces of the assistant's turn, with which the first window of an answer starts.
+#[derive(Debug, Clone, Default)]
+pub struct Lead(pub(super) Vec<Piece>);
+
 /// A model, and how many more pieces it may read. Clones draw on the same allowance.
 #[derive(Debug, Clone)]
 pub struct Work {
     pub(super) model: Model,
+    pub(super) lead: Lead,
     pieces_left: Arc<AtomicUsize>,
     recalls: bool,
 }
@@ -52,7 +57,16 @@ impl Work {
 
     /// For the many texts of a history or a tool call, most of which it has seen before.
     pub fn shared(model: &Model, pieces: usize) -> Self {
-        Self { model: model.clone(), pieces_left: Arc::new(pieces.into()), recalls: true }
+        Self {
+            model: model.clone(),
+            lead: Lead::default(),
+            pieces_left: Arc::new(pieces.into()),
+            recalls: true,
+        }
+    }
+
+    pub fn after(self, lead: Lead) -> Self {
+        Self { lead, ..self }
     }
 
     /// `None` if the allowance does not cover it. What is recalled is paid for all the same.
