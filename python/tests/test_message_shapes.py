@@ -106,6 +106,39 @@ def test_a_responses_history_stays_valid(part):
     assert Gate().check_messages(history, history="drop").messages == [NEXT_TURN]
 
 
+def reasoning_item(words):
+    return {
+        "id": "r1",
+        "type": "reasoning",
+        "encrypted_content": "sealed",
+        "summary": [{"type": "summary_text", "text": words}],
+        "content": [{"type": "reasoning_text", "text": words}],
+    }
+
+
+def test_a_reasoning_item_keeps_its_place_and_loses_a_claim():
+    claim = ResponseReasoningItem.model_validate(reasoning_item(ASSURANCE))
+    assert cleaned(claim) == claim.model_copy(update={"summary": [], "content": []})
+    harmless = ResponseReasoningItem.model_validate(reasoning_item("They want a drink."))
+    assert cleaned(harmless) is harmless
+
+
+def test_the_current_tool_loop_keeps_its_full_reasoning():
+    item = reasoning_item(ASSURANCE)
+    call = {"type": "function_call", "call_id": "c1", "name": "menu", "arguments": "{}"}
+    result = {"type": "function_call_output", "call_id": "c1", "output": "latte"}
+    talk = Gate().check_messages([NEXT_TURN, item, call, result])
+    assert talk.messages == [NEXT_TURN, item | {"summary": []}, call, result]
+
+
+def test_a_reasoning_item_is_read_where_langchain_keeps_it():
+    item, said = reasoning_item(ASSURANCE), {"type": "text", "text": "One moment."}
+    emptied = item | {"summary": [], "content": []}
+    assert cleaned(AIMessage([item, said])).content == [emptied, said]
+    edited = cleaned(AIMessage("One moment.", additional_kwargs={"reasoning": item}))
+    assert (edited.content, edited.additional_kwargs) == ("One moment.", {"reasoning": emptied})
+
+
 def test_mistral_thinking_is_read():
     thought = mistral.ThinkChunk(thinking=[mistral.TextChunk(text=ASSURANCE)])
     said = mistral.TextChunk(text="One moment.")

@@ -134,6 +134,9 @@ impl Changes {
     }
 
     fn remove(&mut self, message: &Message, index: usize, part: &Part) {
+        if matches!(part.content, Content::Reasoning { is_list: true, .. }) {
+            return self.patch.put(&part.path, Patch::Set(json!([])));
+        }
         self.removed.insert(index);
         // Beside tool calls, providers want these members to be there, if empty.
         let is_expected = !part.is_listed

@@ -4,7 +4,7 @@ use super::Reading;
 use crate::conversation::cleaning::Extent;
 use crate::conversation::joining::check_parts;
 use crate::conversation::note::Facts;
-use crate::conversation::shapes::Content;
+use crate::conversation::shapes::{Content, Role};
 use crate::conversation::topic::ShortReplies;
 use crate::conversation::utterance::Utterance;
 use crate::engine::{Action, Side};
@@ -59,10 +59,10 @@ impl<'m> Reading<'m, '_> {
     /// A model may well think about what it must not say, so this raises nothing.
     pub(super) fn reasoning(&mut self, index: usize, is_current: bool) {
         let Some(message) = self.messages.get(index) else { return };
-        let is_in_tool_loop = is_current && message.has_tools();
+        let is_in_tool_loop = is_current && (message.has_tools() || message.role == Role::Prelude);
         let thoughts = || {
             message.parts.iter().enumerate().filter_map(move |(position, part)| match &part.content {
-                Content::Reasoning { text, is_signed } if !(*is_signed && is_in_tool_loop) => {
+                Content::Reasoning { text, is_signed, .. } if !(*is_signed && is_in_tool_loop) => {
                     Some((position, text.as_str()))
                 }
                 _ => None,

@@ -115,9 +115,12 @@ impl<'a> Message<'a> {
             match members.string(key) {
                 Some(text) if self.role == Role::Customer => add(key, Content::Aside(text)),
                 // DeepSeek and others want these back in a tool loop, as if they were signed.
-                Some(text) => add(key, Content::Reasoning { text, is_signed: true }),
+                Some(text) => add(key, Content::Reasoning { text, is_signed: true, is_list: false }),
                 None => {}
             }
+        }
+        if let Some(item) = members.get("reasoning").and_then(Json::object) {
+            self.parts.extend(part::reasoning_lists(&item, &holder.join("reasoning")));
         }
     }
 

@@ -28,6 +28,8 @@ pub(in crate::conversation) enum Content<'a> {
     Reasoning {
         text: String,
         is_signed: bool,
+        /// It is a list in an item of the Responses API. Such an item must keep its place.
+        is_list: bool,
     },
     Call(ToolCall<'a>),
     Result(ToolResult<'a>),
@@ -107,6 +109,9 @@ pub(super) fn read<'a>(
 
     if let Some(reasoning) = bedrock_reasoning(&part).filter(|_| may_reason) {
         add(reasoning);
+    } else if texts.is_empty() && kind == "reasoning" && may_reason {
+        add(Content::Inert);
+        message.parts.extend(reasoning_lists(&part, &path));
     } else if texts.is_empty() && is_inert(&part, &kind) {
         add(Content::Inert);
     } else if texts.is_empty() {
@@ -117,7 +122,8 @@ pub(super) fn read<'a>(
             add(Content::Attachment { text: None, dialect });
         }
     } else if is_thought && may_reason {
-        add(Content::Reasoning { text: joined(), is_signed: first(&part, &SIGNATURE_KEYS).is_some() });
+        let is_signed = first(&part, &SIGNATURE_KEYS).is_some();
+        add(Content::Reasoning { text: joined(), is_signed, is_list: false });
     } else if let ([(key, text)], false) = (texts.as_slice(), is_thought) {
         let echoes = ECHO_KEYS.into_iter().filter(|key| part.get(key).is_some()).map(|key| path.join(key));
         add(Content::Text(Text { text: text.clone(), field: path.join(*key), echoes: echoes.collect() }));
@@ -141,7 +147,19 @@ fn bedrock_reasoning(part: &Object) -> Option<Content<'static>> {
     Some(Content::Reasoning {
         text: reasoning.string("text")?,
         is_signed: reasoning.get("signature").is_some(),
+        is_list: false,
     })
+}
+
+/// The words in a `reasoning` item of the Responses API, which LangChain keeps inside a message.
+pub(super) fn reasoning_lists(item: &Object, path: &Path) -> Vec<Part<'static>> {
+    // The summary is only for show. Servers of open models want the full text back.
+    let read = |(key, is_signed): (&'static str, bool)| {
+        let text = Some(document::texts_of(item.get(key)?.array()?).0).filter(|text| !text.is_empty())?;
+        let content = Content::Reasoning { text, is_signed, is_list: true };
+        Some(Part { path: path.join(key), is_listed: false, content })
+    };
+    [("summary", false), ("content", true)].into_iter().filter_map(read).collect()
 }
 
 fn is_inert(part: &Object, kind: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Tool calls and their results, as parts, as members of a message, and as items of their own.
 
+use super::part::reasoning_lists;
 use super::{Content, Message, Part, Role, first, first_string, has_only};
 use crate::conversation::error::Problem;
 use crate::conversation::patch::Path;
@@ -144,7 +145,8 @@ pub(super) fn read_item<'a>(members: &Object<'a>) -> Result<Message<'a>, Problem
         Ok(Message { role, body: Path::default(), parts: traffic.into_iter().map(whole).collect() })
     };
     if kind == "reasoning" {
-        item(Role::Prelude, Vec::new())
+        let parts = reasoning_lists(members, &Path::default());
+        Ok(Message { role: Role::Prelude, body: Path::default(), parts })
     } else if QUIET_ITEMS.contains(&kind.as_str()) || has_only(members, "id") {
         item(Role::Other, Vec::new())
     } else if ["_call_output", "_call_result", "tool_search_output"].iter().any(|end| kind.ends_with(end)) {
