@@ -19,11 +19,14 @@ from samples import ORDER
 from servers import wait_until
 
 PRELUDE = """
-import multiprocessing, os, resource, signal, sys
+import multiprocessing, os, resource, signal, sys, threading, time
 from paritygate import Gate
 from paritygate.audit import JsonLinesSink, PostgresSink
 
-sink = PostgresSink(sys.argv[1]) if sys.argv[1:] else JsonLinesSink("audit.jsonl")
+def open_sink():
+    return PostgresSink(sys.argv[1]) if sys.argv[1:] else JsonLinesSink("audit.jsonl")
+
+sink = open_sink()
 gate = Gate(on_event=sink)
 forking = multiprocessing.get_context("fork")
 
@@ -136,6 +139,62 @@ def test_sigterm_ends_the_process_once_the_queue_is_written(script, postgres, da
         assert ending.value.returncode == -signal.SIGTERM
     assert database.execute("select count(*) from paritygate_audit").fetchone() == (400,)
     assert (tmp_path / "audit.jsonl").read_text().count("no_match") == 400
+
+
+def test_a_child_that_is_terminated_at_once_ends(tmp_path):
+    script = """
+for _ in range(50):
+    if (child := os.fork()) == 0:
+        time.sleep(2)
+        os._exit(0)
+    os.kill(child, signal.SIGTERM)
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert run(script, tmp_path).split() == [str(-signal.SIGTERM)] * 50
+
+
+@pytest.mark.parametrize("start", ["pass", "gate = Gate(on_event=open_sink())"])
+def test_sigterm_ends_a_child_whose_main_thread_it_did_not_wake(
+    start, postgres, database, tmp_path
+):
+    script = f"""
+def sleep_through_sigterm():
+    global gate
+    {start}
+    work(100)
+    threading.Timer(0.1, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGTERM)).start()
+    threading.Event().wait()
+
+child = forking.Process(target=sleep_through_sigterm)
+child.start()
+child.join(20)
+print(child.exitcode)
+child.kill()
+"""
+    for arguments in ([], [postgres.dsn]):
+        assert int(run(script, tmp_path, *arguments)) == -signal.SIGTERM
+    assert database.execute("select count(*) from paritygate_audit").fetchone() == (100,)
+    assert (tmp_path / "audit.jsonl").read_text().count("no_match") == 100
+
+
+def test_a_grandchilds_sigterm_does_not_end_its_parent(postgres, tmp_path):
+    script = """
+def handle_sigterm():
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    signal.raise_signal(signal.SIGTERM)
+
+def outlive_a_child():
+    work(1)
+    sink.flush()
+    forking.Process(target=handle_sigterm).start()
+    time.sleep(1)
+
+child = forking.Process(target=outlive_a_child)
+child.start()
+child.join()
+print(child.exitcode)
+"""
+    assert int(run(script, tmp_path, postgres.dsn)) == 0
 
 
 def test_the_apps_own_handler_decides_what_sigterm_does(tmp_path):

@@ -14,7 +14,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..ffi._types import Event
-from . import _endings
+from ._os_exit import before_os_exit
+from ._sigterm import before_sigterm
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -52,7 +53,8 @@ class QueuedSink(ABC):
         self._closed = False
         self._start_afresh()
         _open_sinks.add(self)
-        _endings.before_sigterm(_hurry_all)
+        if not (self._is_hurried and self._is_quick):
+            before_sigterm(_hurry_all, in_child=_is_child_process())
 
     def _start_afresh(self) -> None:
         """Also runs in a forked child, which has no writer and must not repeat queued rows."""
@@ -89,7 +91,8 @@ class QueuedSink(ABC):
                 writer.start()
                 self._writer = writer
                 if _is_child_process():
-                    _endings.before_os_exit(_hurry_all)
+                    before_sigterm(_hurry_all, in_child=True)
+                    before_os_exit(_hurry_all)
             if len(self._queue) in (1, self._batch_size):
                 self._changed.notify_all()
 
