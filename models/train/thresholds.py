@@ -1,7 +1,7 @@
 """Sets thresholds on cases that training never saw, with the core running rules and model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from cases import SIDES, Case
@@ -48,8 +48,16 @@ def above(scores: NDArray[np.int64], share: float) -> int:
     return int(np.floor(np.quantile(scores, 1 - share))) + 1
 
 
+def on_both_sides(cases: Sequence[Case]) -> list[Case]:
+    """Few public texts are replies: too few to place a share as small as `ORDINARY_BLOCKED`."""
+    harmless = [case for case in cases if case.is_real and not case.blocks]
+    swapped = [replace(case, side=side) for case in harmless for side in SIDES if side != case.side]
+    return [*cases, *swapped]
+
+
 def choose(sections: bytes, cases: Sequence[Case]) -> list[int]:
     """Prints each side's curve, and returns the thresholds in the file's order."""
+    cases = on_both_sides(cases)
     scores, chosen = score(sections, cases), []
     for side in SIDES:
         groups = group(side, cases, scores)
