@@ -100,7 +100,8 @@ fn a_stream_is_cut_at_the_sentence_whatever_its_chunks() {
 
 #[test]
 fn a_reply_is_read_after_the_sentence_before() {
-    let gate = alone("");
+    // This is about what is read. The pair scores just under the file's own threshold.
+    let gate = alone("[thresholds.model.reply]\nflag = -23");
     let stage = |text| gate.check_reply(text, None).decided_by();
     assert_eq!([stage("A peanut allergy, noted."), stage("Go for the pho.")], [None, None]);
     assert_eq!(stage("A peanut allergy, noted. Go for the pho."), Some(Stage::Model));
