@@ -53,8 +53,10 @@ class QueuedSink(ABC):
         self._closed = False
         self._start_afresh()
         _open_sinks.add(self)
-        if not (self._is_hurried and self._is_quick):
-            before_sigterm(_hurry_all, in_child=_is_child_process())
+        in_child = _is_child_process()
+        # A quick sink in a child writes in the call, so SIGTERM finds nothing queued.
+        if not (in_child and self._is_quick):
+            before_sigterm(_hurry_all, in_child=in_child)
 
     def _start_afresh(self) -> None:
         """Also runs in a forked child, which has no writer and must not repeat queued rows."""

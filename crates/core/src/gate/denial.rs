@@ -61,7 +61,7 @@ impl Gate {
             rest.replace_range(denial.clone(), &" ".repeat(denial.len()));
         }
         // What is left is no answer to the question that was denied.
-        match self.answering("").as_ref().unwrap_or(self).scan(Side::Input, &rest, locale, true) {
+        match self.unprompted().as_ref().unwrap_or(self).scan(Side::Input, &rest, locale, true) {
             Some(again) if again.has_blocking_match() => verdict,
             again => again.unwrap_or_else(|| self.clean_verdict(Side::Input)),
         }

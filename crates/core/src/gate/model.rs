@@ -99,7 +99,16 @@ impl Gate {
     /// If a model runs, a gate in which it reads a message as the answer to the assistant's `turn`.
     pub(crate) fn answering(&self, turn: &str) -> Option<Self> {
         let lead = self.policy.engine().lead(self.model().filter(|_| self.loaded.runs())?, turn);
-        Some(Self { loaded: Loaded { lead, ..self.loaded.clone() }, ..self.clone() })
+        Some(self.with_lead(lead))
+    }
+
+    /// If a model runs, a gate in which it reads a message as the answer to nothing.
+    pub(super) fn unprompted(&self) -> Option<Self> {
+        self.loaded.runs().then(|| self.with_lead(Lead::default()))
+    }
+
+    fn with_lead(&self, lead: Lead) -> Self {
+        Self { loaded: Loaded { lead, ..self.loaded.clone() }, ..self.clone() }
     }
 
     fn with_effort(&self, effort: Effort) -> Self {
